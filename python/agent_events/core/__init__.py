@@ -1,0 +1,1 @@
+"""What every family is built on: the base models, the JSON text rules and the errors."""
