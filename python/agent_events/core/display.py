@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 
 # Controls, line separators, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,6 +26,15 @@ def excerpt(value: object) -> str:
     if isinstance(value, str):
         return printable(json.dumps(shorten(value, 40), ensure_ascii=False))
     return shorten(json.dumps(value), 40)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message that offers the nearest known name, if one is near."""
+    import difflib
+
+    spellings = {each.lower(): each for each in known}
+    nearest = difflib.get_close_matches(shorten(name).lower(), spellings, n=1)
+    return f"; did you mean {json.dumps(spellings[nearest[0]])}?" if nearest else ""
 
 
 def _escape(character: str) -> str:

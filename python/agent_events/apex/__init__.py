@@ -1,0 +1,3 @@
+"""The apex events."""
+
+from .generated import *

@@ -1,0 +1,1 @@
+"""Tools that work on the contract itself: loading schemas, vendoring them, comparing two versions."""

@@ -1,0 +1,158 @@
+"""The rules that JSON text obeys before any schema sees it, for reading and for writing."""
+
+from __future__ import annotations
+
+import gc
+import json
+import math
+import re
+from typing import Any, NoReturn, TypeAlias
+
+import msgspec
+
+from .display import printable
+from .errors import Code, InvalidEvent, Problem, pointer_to
+from .limits import MAX_DEPTH, MAX_EVENT_BYTES
+
+Text: TypeAlias = str | bytes | bytearray | memoryview
+
+# A text this short cannot nest too deep, or hold the 309 digits that overflow a double.
+SHORT_TEXT = 2 * MAX_DEPTH
+
+_quick_decode = msgspec.json.Decoder().decode
+_quick_encode = msgspec.json.Encoder().encode
+_QUICK_FAILURES = (msgspec.MsgspecError, RecursionError, TypeError, ValueError, OverflowError)
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TOO_DEEP = f"nested deeper than {MAX_DEPTH} levels"
+
+# What a person may have put where the parser stopped.
+_SYNTAX_CAUSES = {
+    "\ufeff": "a byte order mark is not part of JSON",
+    "```|~~~": "a Markdown code fence is not JSON; remove it",
+    r"//|/\*|#": "JSON has no comments; remove the comment",
+    r",\s*[\]}]": "JSON allows no trailing comma; remove it",
+    "'": "JSON strings take double quotes",
+    r"\Z": "the text ends before the value does",
+}
+
+
+def load(source: object) -> Any:
+    """The JSON value that `source` spells, or a checked copy if it already is a Python value."""
+    return decode(source) if isinstance(source, Text) else encode(source)[1]
+
+
+def decode(text: Text) -> Any:
+    if type(text) is not bytes:
+        # A str may hold half an emoji, which strict UTF-8 cannot.
+        return _decode(text.encode(errors="surrogatepass") if isinstance(text, str) else bytes(text), text)
+    return _decode(text, text)
+
+
+def encode(value: object) -> tuple[bytes, Any]:
+    """`value` as compact JSON, and that text read back. Refuses whatever would not survive the trip."""
+    try:
+        text = _quick_encode(value)
+        copy = decode(text)
+        if copy == value:
+            return text, copy
+    except _QUICK_FAILURES:
+        pass
+    _check(value, [], value)
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+    return text, _decode(text, value)
+
+
+def as_line(text: bytes) -> str:
+    """Compact JSON with every character escaped that some reader takes for a line end or a command."""
+    line = text.decode()
+    return line if line.isascii() and "\x7f" not in line else printable(line)
+
+
+def may_hold_huge_integer(text: bytes) -> bool:
+    # Any run of 309 digits shows as nine in a row when every 32nd byte is sampled.
+    return text[::32].translate(_DIGITS_TO_ZERO).find(b"000000000") >= 0
+
+
+def _decode(text: bytes, raw: object) -> Any:
+    size = len(text)
+    if size > MAX_EVENT_BYTES:
+        _refuse(raw, Code.TOO_LARGE, f"larger than the limit of {MAX_EVENT_BYTES >> 20} MiB")
+    try:
+        value = _quick_decode(text)
+    except _QUICK_FAILURES:
+        value = _decode_exactly(text, raw)
+    else:
+        # msgspec enforces every rule but these two.
+        if size <= SHORT_TEXT or not (_may_nest_too_deep(value) or may_hold_huge_integer(text)):
+            return value
+    _check(value, [], raw)
+    return value
+
+
+def _may_nest_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = gc.get_referents(*level)  # the members of every list and dict, in one C call
+        if not level:
+            return False
+    return True
+
+
+def _decode_exactly(text: bytes, raw: object) -> Any:
+    if text.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in text[:2]:
+        _refuse(raw, Code.NOT_JSON, "looks like UTF-16 or UTF-32; save it as UTF-8")
+    try:
+        return json.loads(raw if isinstance(raw, str) else text.decode(), parse_int=_integer)
+    except UnicodeDecodeError as error:
+        _refuse(raw, Code.NOT_JSON, f"not UTF-8 at byte {error.start}; save it as UTF-8")
+    except json.JSONDecodeError as error:
+        _refuse(raw, Code.NOT_JSON, _syntax_message(error))
+    except RecursionError:
+        _refuse(raw, Code.TOO_DEEP, _TOO_DEEP)
+
+
+def _integer(digits: str) -> int | float:
+    # Python refuses to convert very long integers; they overflow a double anyway.
+    return int(digits) if len(digits) < 400 else math.inf
+
+
+def _syntax_message(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos :]
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        rest = "," + rest
+    fallback = error.msg.lower().removesuffix(" at").removesuffix(" starting")
+    cause = next((cause for start, cause in _SYNTAX_CAUSES.items() if re.match(start, rest)), fallback)
+    line = f"line {error.lineno} of the event, " if error.lineno > 1 else ""
+    return f"not JSON at {line}column {error.colno}: {cause}"
+
+
+def _check(value: object, path: list[str | int], raw: object) -> None:
+    """The exact rules. `path` leads to `value`."""
+    if isinstance(value, dict | list):
+        if len(path) >= MAX_DEPTH:
+            _refuse(raw, Code.TOO_DEEP, _TOO_DEEP, path[:1])
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(value, dict) and not isinstance(key, str):
+                _refuse(raw, Code.NOT_JSON, f"a key must be a string, not {type(key).__name__}", path)
+            if isinstance(key, str) and not key.isascii() and _SURROGATE.search(key):
+                _refuse(raw, Code.NOT_JSON, "a key holds half of a surrogate pair", path)
+            path.append(key)
+            _check(item, path, raw)
+            path.pop()
+    elif isinstance(value, int | float):
+        if not _fits_a_double(value):
+            _refuse(raw, Code.NOT_JSON, "NaN, Infinity and numbers that overflow a double are not JSON", path)
+    elif not (value is None or isinstance(value, str)):
+        _refuse(raw, Code.NOT_JSON, f"a Python {type(value).__name__} is not a JSON value", path)
+
+
+def _fits_a_double(number: float) -> bool:
+    try:
+        return math.isfinite(number)
+    except OverflowError:
+        return False
+
+
+def _refuse(raw: object, code: Code, message: str, path: list[str | int] | None = None) -> NoReturn:
+    raise InvalidEvent([Problem(pointer_to(path or ()), code, message)], raw) from None

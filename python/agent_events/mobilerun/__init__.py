@@ -1,0 +1,3 @@
+"""The mobilerun events."""
+
+from .generated import *

@@ -1,0 +1,3 @@
+"""The pandaagi events."""
+
+from .generated import *
