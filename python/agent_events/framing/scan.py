@@ -21,7 +21,7 @@ _IN_FIRST_LINE = re.compile(rb"(?:%b)*+" % _PLAIN)
 _IN_LATER_LINES = re.compile(rb'(?:%b|\n[ \t]*+(?=["0-9]))*+' % _PLAIN)
 _BLANK = re.compile(rb"\s*+")
 
-_QUOTE, _BACKSLASH, _NEWLINE, _BRACE, _END_OF_ARRAY = b'"\\\n{]'
+_QUOTE, _BACKSLASH, _NEWLINE, _BRACE, _END_OF_OBJECT, _END_OF_ARRAY = b'"\\\n{}]'
 _STEPS = bytes.maketrans(b"{[}]", b"\x01\x01\xff\xff")  # +1 and -1, as signed bytes
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{[}]'))
 _NEVER_JSON = b"d`\xef"  # how an SSE data line, a code fence and a BOM start
@@ -122,14 +122,16 @@ class Scan:
         in_own_braces = self._depth == 1 and self._opener == _BRACE
         misplaced = byte == _BRACE and before[-1:] not in (b":" if in_own_braces else b":[,")
         if self._plain is _IN_FIRST_LINE:
-            if self._in_string or misplaced:
+            if bytes(before) in (b"{", b"[") and not self._in_string:
+                self._body = indent
+            elif self._in_string or misplaced:
                 return True
-            self._body = indent if before in (b"{", b"[") else None
         self.suspect |= self._in_string
 
         if indent > margin:
-            if in_own_braces and byte in b"}]" and indent == self._body:
-                # Indented like a key, so it closes something whose opening bracket was lost.
+            stray = byte == _END_OF_ARRAY or (byte == _END_OF_OBJECT and indent == self._body)
+            if stray and in_own_braces:
+                # Too far in to close the event: it closes something whose opening bracket was lost.
                 self.suspect = self.suspect or not is_complete(data[: self.at + 1])
                 self._depth += self.suspect
             return False

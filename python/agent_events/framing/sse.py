@@ -33,9 +33,9 @@ def read_sse(buffer: Buffer) -> Reading[None]:
         for line in lines:
             number += 1
             if line:
-                name, _, value = line.partition(b": ")
+                name, colon, value = line.partition(b": ")
                 if name != b"data":
-                    name, _, value = line.lstrip().removeprefix(BOM_UTF8).lstrip().partition(b":")
+                    name, colon, value = line.lstrip().removeprefix(BOM_UTF8).lstrip().partition(b":")
                     value = value.removeprefix(b" ")
                 if name == b"data":
                     if data is not None:
@@ -49,7 +49,7 @@ def read_sse(buffer: Buffer) -> Reading[None]:
                         yield Fault.TOO_LARGE.at(data[:HEAD_BYTES], start)
                         data, refused = None, True
                     continue
-                if name[:1] != b"{" and (name or _):
+                if name[:1] != b"{" and (name or colon):
                     continue  # a comment, or a field that says nothing of the event
 
             if data is not None:
