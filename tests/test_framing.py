@@ -191,6 +191,7 @@ def test_the_end_of_the_input(data, expected):
         (b"// one\n%b # two\n%b", "comment", [1, 2]),
         (b"[%b, /* {\n} */\n// ]\n%b]", "comment", [1, 3]),
         (b"[%b,\n%b,\n]", "trailing comma", [2]),
+        (b"[%b},%b]", "closes nothing", [1]),
         (b"[%b,,%b]", "extra comma", [1]),
         (b"[%b\n%b]", "comma is missing", [2]),
         (b"%b,\n%b\n", "comma between events", [1]),

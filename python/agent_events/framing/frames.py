@@ -38,6 +38,7 @@ class Fault(Enum):
     TRAILING_COMMA = Code.NOT_JSON, "a trailing comma follows the array's last element; remove it"
     EXTRA_COMMA = Code.NOT_JSON, "an extra comma stands where an array element should; remove it"
     MISSING_COMMA = Code.NOT_JSON, "a comma is missing before this array element; add it"
+    EXTRA_BRACE = Code.NOT_JSON, "a } closes nothing; check the brackets of the element before it"
     LOOSE_COMMA = Code.NOT_JSON, "a comma between events; remove it, or put [ and ] around all the events"
 
     def at(self, raw: bytes | bytearray, line: int, index: int | None = None) -> Broken:

@@ -70,6 +70,8 @@ class Values:
                     yield Fault.EXTRA_COMMA.at(byte, buffer.line, index)
                 comma_line = buffer.line
                 buffer.drop(1)
+            elif byte == b"}":
+                yield Fault.EXTRA_BRACE.at(buffer.take(1), buffer.line)
             elif byte == b"{" or not (yield from self.remark()):
                 if index and closed and not comma_line:
                     yield Fault.MISSING_COMMA.at(b"", buffer.line, index)
