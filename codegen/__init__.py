@@ -4,11 +4,11 @@ from pathlib import Path
 
 from agent_events.contract.loading import load_schemas
 
-from . import api, bundle, models, reference
+from . import api, bundle, models, reference, vectors
 from .checks import check_family
 
 # Each takes a family, and gives texts by their path from the project's root.
-EMITTERS = (bundle.emit, models.emit, api.emit, reference.emit)
+EMITTERS = (bundle.emit, models.emit, api.emit, reference.emit, vectors.emit)
 
 
 def generate(schemas: Path) -> dict[str, str]:
