@@ -12,9 +12,9 @@ from . import jsontext
 from .bundles import installed_bundle
 from .errors import InvalidEvent
 from .explain import explain, explain_type
-from .extras import Native, native_layouts
 from .fastpath import FastPath
 from .models import Event, UnknownEvent
+from .native import Native, native_layouts
 
 E = TypeVar("E", bound=Event)
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
+from itertools import compress, count
 
 import msgspec
 
@@ -45,6 +47,17 @@ class FastPath:
             self._loose_turns = _LOOSE_STREAK * accepted
             return accepted
         return size <= jsontext.SHORT_TEXT or type(shape) not in self._closed.free_form or _is_tame(text)
+
+    def count_plain(self, lines: list[bytes]) -> int:
+        """How many of the leading lines it accepts as events with no unknown key."""
+        shapes: list[object] = []
+        with suppress(*_DECLINED):
+            shapes.extend(map(self._decode, lines))  # keeps what came before a failure
+        free_form = self._closed.free_form
+        for number in compress(count(), map(free_form.__contains__, map(type, shapes))):
+            if len(lines[number]) > jsontext.SHORT_TEXT and not _is_tame(lines[number]):
+                return number
+        return len(shapes)
 
     def _accepts_loosely(self, text: bytes) -> bool:
         try:

@@ -85,7 +85,8 @@ def _read_text(buffer: Buffer, skip_lines: Callable[[list[bytes]], int] | None) 
             text, whole = yield from buffer.take_until()
             junk = Frame(text.rstrip(), buffer.line, None)
             if not began_with:
-                if _SSE_OTHER.match(text):
+                # With its line ends stripped, a whole stream would pass for one field.
+                if _SSE_OTHER.match(text) and (buffer.data or b"data:" not in text):
                     continue
                 if _CONTROL.search(text):
                     yield Fault.BINARY.at(text[:HEAD_BYTES], junk.line)

@@ -1,0 +1,16 @@
+"""Apex's trace.jsonl holds one bare record a line."""
+
+from typing import Any
+
+from ..core.bundles import installed_bundle
+
+_BUNDLE = installed_bundle("apex")
+_RECORD_TYPES = tuple(_BUNDLE.variants(_BUNDLE.events["trace-record"]["properties"]["record"])[1])
+# Words as plain as "step" and "task" may one day be event types too.
+_RECORD_MARKS = {"agentId", "stepIndex", "systemPromptHash"}
+
+
+def to_canonical(value: dict[str, Any]) -> dict[str, Any]:
+    if value.get("type") in _RECORD_TYPES and not _RECORD_MARKS.isdisjoint(value):
+        return {"type": "trace-record", "record": value}
+    return value

@@ -1,0 +1,91 @@
+"""`read` and `aread`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator
+from contextlib import aclosing, closing
+from typing import Self, TypeAlias
+
+from ..core.errors import InvalidEvent
+from ..core.models import Event
+from .decoder import Decoder
+from .parser import Parser
+from .sources import Source, async_items_of, items_of, name_of
+
+OnInvalid: TypeAlias = Callable[[InvalidEvent], object] | None
+
+
+class Reader:
+    """An iterator of events. Unlike a generator, it can go on after it has raised `InvalidEvent`."""
+
+    def __init__(self, outcomes: Generator[Event | InvalidEvent, None, None], on_invalid: OnInvalid) -> None:
+        self._outcomes = outcomes
+        self._on_invalid = on_invalid
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Event:
+        while isinstance(outcome := next(self._outcomes), InvalidEvent):
+            if self._on_invalid is None:
+                raise outcome
+            self._on_invalid(outcome)
+        return outcome
+
+    def close(self) -> None:
+        """Closes the file, if the reader opened it."""
+        self._outcomes.close()
+
+
+class AsyncReader:
+    """As `Reader`."""
+
+    def __init__(self, outcomes: AsyncGenerator[Event | InvalidEvent, None], on_invalid: OnInvalid) -> None:
+        self._outcomes = outcomes
+        self._on_invalid = on_invalid
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Event:
+        while isinstance(outcome := await anext(self._outcomes), InvalidEvent):
+            if self._on_invalid is None:
+                raise outcome
+            if inspect.isawaitable(pending := self._on_invalid(outcome)):
+                await pending
+        return outcome
+
+    async def aclose(self) -> None:
+        await self._outcomes.aclose()
+
+
+def read(source: Source, *, family: str | None = None, on_invalid: OnInvalid = None) -> Reader:
+    """The events of a path, a file object, or an iterable of chunks or native events, as they arrive.
+
+    An unknown type comes as an `UnknownEvent`. A bad event raises `InvalidEvent`, or goes to `on_invalid`.
+    """
+    return Reader(outcomes_of(source, Parser(Decoder(family), name_of(source))), on_invalid)
+
+
+def aread(
+    source: Source | AsyncIterable[object], *, family: str | None = None, on_invalid: OnInvalid = None
+) -> AsyncReader:
+    """As `read`, and from async iterables and files too. `on_invalid` may be async."""
+    return AsyncReader(_async_outcomes_of(source, Parser(Decoder(family), name_of(source))), on_invalid)
+
+
+def outcomes_of(source: Source, parser: Parser) -> Generator[Event | InvalidEvent, None, None]:
+    with closing(items_of(source)) as items:
+        for item in items:
+            yield from parser.feed(item)
+    yield from parser.close()
+
+
+async def _async_outcomes_of(source: object, parser: Parser) -> AsyncGenerator[Event | InvalidEvent, None]:
+    async with aclosing(async_items_of(source)) as items:
+        async for item in items:
+            for outcome in parser.feed(item):
+                yield outcome
+    for outcome in parser.close():
+        yield outcome
