@@ -1,0 +1,65 @@
+"""Apex's events as activities. It marks neither the start nor the end of a run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..consuming import activities as do
+from . import generated as apex
+
+_FAILED_RESULTS = ("error-text", "error-json", "execution-denied")
+
+
+class Mapper:
+    def __call__(self, event: apex.StreamEvent) -> Iterator[do.Activity]:
+        agent = vars(event).get("subagent_id") or None
+        # On the tag, since a class pattern costs a Python call for each model that it is not.
+        if event.type == "text-delta":
+            yield do.Text(event.text, agent)
+        elif event.type == "reasoning-delta":
+            yield do.Reasoning(event.text, agent)
+        elif event.type == "tool-call-delta":
+            yield do.ToolCallDelta(event.tool_call_id, None, event.args_text_delta, agent)
+        else:
+            yield from _activities(event, agent)
+
+
+def _activities(event: apex.StreamEvent, agent: str | None) -> Iterator[do.Activity]:
+    match event:
+        case apex.ToolCallStartEvent():
+            yield do.ToolCallDelta(event.tool_call_id, event.tool_name, "", agent)
+        case apex.ToolCallCompleteEvent():
+            yield do.ToolCall(event.tool_call_id, event.tool_name, event.args, agent)
+        case apex.ToolResultEvent():
+            failed = isinstance(event.result, dict) and event.result.get("type") in _FAILED_RESULTS
+            yield do.ToolResult(event.tool_call_id, event.tool_name, event.result, failed, agent)
+        case apex.ToolOutputDeniedEvent():
+            yield do.ToolResult(event.tool_call_id, event.tool_name, "denied", True, agent)
+        case apex.ToolApprovalRequestEvent():
+            yield do.Other(f"{event.tool_name} awaits approval", agent)
+        case apex.SubagentSpawnEvent():
+            yield do.SubAgent(event.subagent_id, "running", event.name, event.parent_subagent_id or None)
+        case apex.SubagentCompleteEvent():
+            yield do.SubAgent(event.subagent_id, event.status, None, event.parent_subagent_id or None)
+        case apex.WorkflowPhaseStartEvent():
+            yield do.Phase(event.phase, event.label)
+        case apex.WorkflowPhaseCompleteEvent():
+            yield do.Phase(event.phase, finished=True)
+        case apex.AppAnalysisProgressEvent():
+            yield do.Other(f"{event.completed_apps} of {event.total_apps} apps analysed")
+        case apex.ContextCompactedEvent():
+            yield do.Other(f"context compacted ({event.kind})", agent)
+        case apex.ErrorEvent():
+            yield do.Error(_message(event.error), agent)
+        case apex.TraceRecordEvent(record=apex.StepRecord(usage=usage) as record):
+            # Not `cumulative_usage`, which repeats the earlier steps.
+            total = usage.input_tokens + usage.output_tokens
+            yield do.Usage(usage.input_tokens, usage.output_tokens, total, 1, agent=agent or record.agent_id)
+        case apex.TraceRecordEvent(record=record):
+            yield do.Other(f"trace record ({record.type})", agent or record.agent_id)
+        case _:
+            yield do.Other(None, agent)
+
+
+def _message(error: Any) -> str:
+    candidates = [error.get("message"), error.get("name")] if isinstance(error, dict) else [error]
+    return next((each for each in candidates if isinstance(each, str) and each), "an error with no message")

@@ -1,0 +1,73 @@
+"""The little that Apex guarantees of its order, and the two things that are only usual."""
+
+from collections.abc import Iterator
+
+from ..consuming.order import Breach, breach
+from ..core.display import excerpt
+from . import generated as apex
+
+
+class Rules:
+    def __init__(self) -> None:
+        self._spawned: set[str] = set()
+        self._doubts = 0  # unreadable events, each of which may have been a spawn
+        self._reasoning: set[str | None] = set()
+        self._writing: set[tuple[str | None, str]] = set()
+        self._tool_names: dict[tuple[str | None, str], str] = {}
+        self._next_steps: dict[tuple[str | None, str | None], int] = {}
+
+    def forgive(self) -> None:
+        self._doubts += 1
+        self._next_steps.clear()
+
+    def check(self, event: apex.StreamEvent) -> Iterator[Breach]:
+        agent = vars(event).get("subagent_id") or None
+        call = agent, vars(event).get("tool_call_id", "")
+        match event:
+            case apex.TextDeltaEvent():
+                pass
+            case apex.ReasoningDeltaEvent() if agent not in self._reasoning:
+                self._reasoning.add(agent)
+                yield breach("usually follows a reasoning-start", is_warning=True)
+            case apex.ReasoningStartEvent():
+                self._reasoning.add(agent)
+            case apex.ReasoningEndEvent():
+                self._reasoning.discard(agent)
+            case apex.ToolCallDeltaEvent() if call not in self._writing:
+                self._writing.add(call)
+                yield breach(
+                    "usually lies between its call's start and complete", "/toolCallId", is_warning=True
+                )
+            case apex.ToolCallStartEvent():
+                self._writing.add(call)
+                self._tool_names.pop(call, None)
+            case apex.ToolCallCompleteEvent():
+                self._writing.discard(call)
+                self._tool_names[call] = event.tool_name
+            case apex.ToolResultEvent():
+                self._writing.discard(call)
+                # After its result, the id is free for another tool.
+                if (called := self._tool_names.pop(call, event.tool_name)) != event.tool_name:
+                    yield breach(
+                        f"is {excerpt(event.tool_name)}, but the call was to {excerpt(called)}", "/toolName"
+                    )
+            case apex.SubagentSpawnEvent():
+                self._spawned.add(event.subagent_id)
+            case apex.SubagentCompleteEvent() if event.subagent_id not in self._spawned:
+                if self._doubts:
+                    self._doubts -= 1
+                    self._spawned.add(event.subagent_id)
+                else:
+                    yield breach(f"{excerpt(event.subagent_id)} was never spawned", "/subagentId")
+            case apex.AppAnalysisProgressEvent() if event.completed_apps > event.total_apps:
+                yield breach(
+                    f"is {event.completed_apps}, above totalApps ({event.total_apps})", "/completedApps"
+                )
+            case apex.TraceRecordEvent(record=apex.InitRecord() as record):
+                self._next_steps[agent, record.agent_id] = 0
+            case apex.TraceRecordEvent(record=apex.StepRecord() as record):
+                due = self._next_steps.get((agent, record.agent_id))
+                if due is not None:
+                    self._next_steps[agent, record.agent_id] = record.step_index + 1
+                    if due != record.step_index:
+                        yield breach(f"expected step {due}, got {record.step_index}", "/record/stepIndex")

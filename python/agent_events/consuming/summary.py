@@ -1,0 +1,150 @@
+"""What happened in a run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..core.models import Event
+from ..reading import read
+from . import activities as do
+from .totals import Totals
+
+
+@dataclass
+class ToolUse:
+    """`arguments` is None for a call that was never completed; `partial_arguments` is what came of them."""
+
+    id: str
+    name: str | None
+    agent: str | None
+    arguments: Any = None
+    results: list[Any] = field(default_factory=list)
+    failed: bool = False
+    _pieces: list[str] | None = field(default_factory=list, repr=False)  # None once it is complete
+
+    @property
+    def result(self) -> Any:
+        """The last of `results`, or None."""
+        return self.results[-1] if self.results else None
+
+    @property
+    def partial_arguments(self) -> str:
+        return do.join_halves("".join(self._pieces or ()))
+
+
+@dataclass
+class Agent:
+    """`id` is None for the root agent. `status` is None where the log does not say."""
+
+    id: str | None
+    name: str | None = None
+    status: str | None = None
+    parent: str | None = None
+    children: list[Agent] = field(default_factory=list, repr=False)
+    _pieces: list[str] = field(default_factory=list, repr=False)
+
+    @property
+    def text(self) -> str:
+        return do.join_halves("".join(self._pieces))
+
+
+class Summary(Totals):
+    """Call `add` with each event, and read the attributes at any time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.root = Agent(None)
+        self.agents: dict[str | None, Agent] = {None: self.root}
+        self.tool_calls: list[ToolUse] = []
+        self.errors: list[str] = []
+        self._latest_calls: dict[tuple[str | None, str], ToolUse] = {}
+
+    @property
+    def text(self) -> str:
+        """The root agent's."""
+        return self.root.text
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "outcome": self.outcome.value,
+            "success": self.success,
+            "reason": self.reason,
+            "structured_output": self.structured_output,
+            "runs": [outcome.value for outcome in self.runs],
+            "events": self.counts.total(),
+            "counts": dict(self.counts),
+            "usage": dict(vars(self.usage)),
+            "errors": list(self.errors),
+            "tool_calls": [
+                _pick(call, "id", "name", "agent", "arguments", "partial_arguments", "results", "failed")
+                for call in self.tool_calls
+            ],
+            "agents": [
+                _pick(agent, "id", "name", "status", "parent", "text") for agent in self.agents.values()
+            ],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Summary: {self.outcome}, {self.counts.total()} events, {len(self.tool_calls)} tool calls>"
+
+    def _take(self, event: Event, activity: do.Activity) -> None:
+        agent = self.agents.get(activity.agent) or self._new_agent(activity.agent, self.root)
+        match activity:
+            case do.Text():
+                agent._pieces += (
+                    ["\n", activity.text] if activity.whole and agent._pieces else [activity.text]
+                )
+            case do.ToolCallDelta():
+                call = self._call(activity, starts_anew=activity.name is not None)
+                if call._pieces is not None:
+                    call._pieces.append(activity.text)
+            case do.ToolCall():
+                call = self._call(activity, starts_anew=True)
+                call.arguments, call._pieces = activity.arguments, None
+            case do.ToolResult():
+                call = self._call(activity, starts_anew=False)
+                call.results.append(activity.result)
+                call.failed = activity.failed
+            case do.SubAgent():
+                self._note_sub_agent(activity, agent)
+            case do.Error():
+                self.errors.append(activity.message)
+
+    def _call(self, activity: do.ToolCallDelta | do.ToolCall | do.ToolResult, starts_anew: bool) -> ToolUse:
+        key = activity.agent, activity.id
+        call = self._latest_calls.get(key)
+        # An id may be used again once its call is over.
+        if call is None or (starts_anew and (call.results or call._pieces is None)):
+            call = self._latest_calls[key] = ToolUse(activity.id, activity.name, activity.agent)
+            self.tool_calls.append(call)
+        call.name = call.name or activity.name
+        return call
+
+    def _new_agent(self, id: str | None, parent: Agent) -> Agent:
+        agent = self.agents[id] = Agent(id, parent=parent.id)
+        parent.children.append(agent)
+        return agent
+
+    def _note_sub_agent(self, activity: do.SubAgent, parent: Agent) -> None:
+        agent = self.agents.get(activity.id) or self._new_agent(activity.id, parent)
+        # One that spoke before its spawn was taken for a child of the root. A leaf can move without a loop.
+        if agent.parent is None and parent is not self.root and parent is not agent and not agent.children:
+            self.root.children[:] = [child for child in self.root.children if child is not agent]
+            agent.parent = parent.id
+            parent.children.append(agent)
+        agent.status, agent.name = activity.status, activity.name or agent.name
+
+
+def summarize(events: Iterable[Event] | str | os.PathLike[str] = ()) -> Summary:
+    """The summary of these events, or of a file. With no argument, an empty one to `add` events to."""
+    summary = Summary()
+    for event in read(events) if isinstance(events, str | os.PathLike) else events:
+        summary.add(event)
+    return summary
+
+
+def _pick(source: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}

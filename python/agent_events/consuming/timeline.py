@@ -1,0 +1,189 @@
+"""A run as lines for a person to read. Event text is never markup, and never an escape code."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any, TextIO, TypeAlias
+
+from ..core.display import printable, shorten
+from ..core.models import Event
+from . import activities as do
+from .totals import Totals
+
+Speaker: TypeAlias = tuple[str | None, str]  # an agent, and the style of its text or its reasoning
+
+_SGR = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
+_WIDTH = 100
+_DEEPEST = 12
+
+
+class Timeline(Totals):
+    """Writes each event as it is added. `compact` leaves out reasoning, notes and good results."""
+
+    def __init__(
+        self, stream: TextIO, *, colors: bool = True, timestamps: bool = True, compact: bool = False
+    ) -> None:
+        super().__init__()
+        self._stream = stream
+        self._colors = colors and stream.isatty() and not os.environ.get("NO_COLOR")
+        self._timestamps = timestamps
+        self._compact = compact
+        self._clock = ""
+        self._margins: dict[str | None, tuple[int, str]] = {None: (0, "")}  # each agent's depth and name
+        self._calls = self._failed_calls = self._errors = 0
+        # One speaker writes on the open line, token by token. The others wait until they have a line's worth.
+        self._speaker: Speaker | None = None
+        self._held: dict[Speaker, str] = {}
+
+    def flush(self) -> None:
+        """Writes the text that is held back, and ends the line."""
+        for speaker in list(self._held):
+            self._release(speaker)
+        self._end_line()
+
+    def write_summary(self) -> None:
+        self.flush()
+        style = {True: "green", False: "red", None: "yellow"}[self.success]
+        outcome = self.outcome.replace("_", " ") + (f": {_brief(self.reason)}" if self.reason else "")
+        self._stream.write(f"\n{'outcome':<12}{self._styled(outcome, style)}\n")
+        self._stream.writelines(f"{label:<12}{text}\n" for label, text in self._summary_rows() if text)
+
+    def _summary_rows(self) -> Iterator[tuple[str, str]]:
+        runs, usage = self.runs, self.usage
+        if len(runs) > 1:
+            yield (
+                "runs",
+                ", ".join(f"{runs.count(each):,} {each.replace('_', ' ')}" for each in dict.fromkeys(runs)),
+            )
+        common = ", ".join(f"{count:,} {_brief(tag, 40)}" for tag, count in self.counts.most_common(3))
+        yield (
+            "events",
+            f"{self.counts.total():,}" + f" ({common}{', ...' * (len(self.counts) > 3)})" * bool(common),
+        )
+        yield (
+            "tool calls",
+            _count(self._calls) + f" ({self._failed_calls:,} failed)" * bool(self._failed_calls),
+        )
+        yield "sub-agents", _count(len(self._margins) - 1)
+        yield "errors", _count(self._errors)
+        tokens = f"{usage.total_tokens:,} ({usage.input_tokens:,} in, {usage.output_tokens:,} out)"
+        unreported = f"; model calls that reported no usage: {usage.unreported:,}" * bool(usage.unreported)
+        yield "tokens", (tokens + unreported) * bool(usage.requests or usage.total_tokens or unreported)
+
+    def _take(self, event: Event, activity: do.Activity) -> None:
+        if self._timestamps:
+            self._clock = str(vars(event).get("timestamp", ""))[11:19]
+        agent = activity.agent
+        match activity:
+            case do.Text():
+                self._say((agent, ""), activity.text, activity.whole)
+            case do.Reasoning() if not self._compact:
+                self._say((agent, "dim"), activity.text, activity.whole)
+            case do.ToolCall():
+                self._calls += 1
+                self._line(agent, f"> {_brief(activity.name)} {_preview(activity.arguments)}", "cyan")
+            case do.ToolResult(failed=True):
+                self._failed_calls += 1
+                self._line(agent, f"< {_brief(activity.name)} failed: {_failure(activity.result)}", "red")
+            case do.ToolResult() if not self._compact:
+                self._line(agent, f"< {_brief(activity.name)} {_preview(activity.result)}", "dim")
+            case do.SubAgent():
+                self._sub_agent(activity)
+            case do.Phase():
+                label = "finished" if activity.finished else _brief(activity.label)
+                self._line(None, f"== {_brief(activity.name)}: {label}", "bold")
+            case do.Error():
+                self._errors += 1
+                self._line(agent, f"! {_brief(activity.message, 4 * _WIDTH)}", "red")
+            case do.End():
+                self.flush()
+                word, style = ("succeeded", "green") if activity.success else ("failed", "red")
+                self._line(None, f"== {word}" + f": {_brief(activity.reason)}" * bool(activity.reason), style)
+            case do.Other(note=str(note)) if not self._compact:
+                self._line(agent, f". {_brief(note)}", "dim")
+
+    def _sub_agent(self, activity: do.SubAgent) -> None:
+        depth = min(self._margin_of(activity.agent)[0] + 1, _DEEPEST)
+        if activity.status == "running" or activity.id not in self._margins:
+            self._margins[activity.id] = depth, _brief(activity.name or activity.id, 30)
+        word = {"running": "+ started", "completed": "- completed", "failed": "- failed"}[activity.status]
+        self._line(activity.id, word, "red" if activity.status == "failed" else "green")
+
+    def _say(self, speaker: Speaker, text: str, whole: bool) -> None:
+        if whole:
+            self._end_line()
+        held = self._held.pop(speaker, "") + text
+        has_turn = self._speaker is None or self._speaker[0] == speaker[0]
+        if not (has_turn or "\n" in held or len(held) >= _WIDTH):
+            self._held[speaker] = held
+            return
+        if not whole and "\ud800" <= held[-1:] <= "\udbff":  # the other half of the emoji is yet to come
+            held, self._held[speaker] = held[:-1], held[-1]
+        self._write_text(speaker, held)
+        if whole:
+            self._end_line()
+
+    def _release(self, speaker: Speaker) -> None:
+        self._write_text(speaker, self._held.pop(speaker, ""))
+
+    def _write_text(self, speaker: Speaker, text: str) -> None:
+        for number, line in enumerate(do.join_halves(text).replace("\r\n", "\n").split("\n")):
+            if number and self._speaker == speaker:
+                self._end_line()
+            if line:
+                if self._speaker != speaker:
+                    self._begin_line(speaker[0])
+                    self._stream.write(self._styled("~ " if speaker[1] else "| ", "dim"))
+                    self._speaker = speaker
+                self._stream.write(self._styled(printable(line.expandtabs(4)), speaker[1]))
+
+    def _line(self, agent: str | None, text: str, style: str) -> None:
+        self._release((agent, "dim"))
+        self._release((agent, ""))
+        self._begin_line(agent)
+        self._stream.write(self._styled(text.rstrip(), style) + "\n")
+
+    def _begin_line(self, agent: str | None) -> None:
+        self._end_line()
+        depth, name = self._margin_of(agent)
+        clock = self._styled(f"{self._clock} ", "dim") if self._clock else ""
+        self._stream.write(clock + "  " * depth + (self._styled(f"[{name}] ", "yellow") if depth else ""))
+
+    def _end_line(self) -> None:
+        if self._speaker:
+            self._stream.write("\n")
+            self._speaker = None
+
+    def _margin_of(self, agent: str | None) -> tuple[int, str]:
+        return self._margins.get(agent) or self._margins.setdefault(agent, (1, _brief(agent or "", 30)))
+
+    def _styled(self, text: str, style: str) -> str:
+        return f"\x1b[{_SGR[style]}m{text}\x1b[0m" if self._colors and style else text
+
+
+def _brief(text: str, limit: int = _WIDTH) -> str:
+    return printable(shorten(text, limit))
+
+
+def _count(number: int) -> str:
+    return f"{number:,}" if number else ""
+
+
+def _preview(value: Any) -> str:
+    if isinstance(value, str) or value in (None, {}):
+        return _brief(value or "")
+    text = ""
+    for piece in json.JSONEncoder(ensure_ascii=False).iterencode(value):  # lazily: it may be megabytes
+        if len(text := text + piece[: _WIDTH + 1]) > _WIDTH:
+            break
+    return _brief(text)
+
+
+def _failure(result: Any) -> str:
+    """A failed call's result can be a raw error object."""
+    for _ in range(2):
+        if isinstance(result, dict):
+            result = next((result[key] for key in ("message", "value", "error", "content") if key in result), None)
+    return _brief(result) if isinstance(result, str) else "no message"
