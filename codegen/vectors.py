@@ -8,6 +8,7 @@ from typing import Any
 from jsonschema import ValidationError
 
 from agent_events.contract.loading import FamilySchemas
+from agent_events.contract.lock import VECTORS_SUFFIX
 from agent_events.contract.samples import unused
 from agent_events.core.bundles import Bundle
 from agent_events.core.errors import pointer_to
@@ -16,8 +17,6 @@ from .layout import BUNDLES
 from .oracle import Oracle
 from .vectors_schema import Cases
 from .vectors_text import compact, text_cases
-
-VECTORS_SUFFIX = ".conformance.jsonl"
 
 
 def emit(family: FamilySchemas) -> dict[str, str]:
