@@ -1,0 +1,79 @@
+"""`agent-events diff`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..contract.loading import ContractError
+from ..contract.sides import paired_families
+from ..core.bundles import BUNDLES
+from ..core.display import printable
+from .common import CouldNotRun, format_option
+
+if TYPE_CHECKING:
+    from ..contract.comparing import Change
+
+_CONTRACT = click.Path(exists=True, path_type=Path)
+_HARMS = {
+    "stored_events": "the new contract {} stored events",
+    "old_readers": "old readers {} new events",
+}
+
+
+@click.command("diff")
+@click.argument("old", type=_CONTRACT)
+@click.argument("new", type=_CONTRACT, default=BUNDLES)
+@format_option
+def command(old: Path, new: Path, output_format: str) -> None:
+    """Report the changes between two contracts, and fail on breaking ones.
+
+    OLD and NEW are each a schemas folder, one family's folder, a vendored folder or a bundle. NEW
+    defaults to the installed contract. A breaking change comes with a witness: a small event that one
+    side accepts and the other rejects.
+    """
+    from ..contract.comparing import Verdict, compare  # jsonschema is slow to import
+
+    try:
+        changes = [change for pair in paired_families(old, new) for change in compare(*pair)]
+    except ContractError as error:
+        raise CouldNotRun(str(error)) from None
+    for change in sorted(changes, key=lambda change: list(Verdict).index(change.verdict)):
+        print(_as_json(change) if output_format == "json" else _as_text(change))
+    counts = Counter(change.verdict for change in changes)
+    totals = {verdict.value: counts[verdict] for verdict in Verdict}
+    if output_format == "json":
+        print(_compact({"changes": len(changes)} | totals))
+    else:
+        summary = ", ".join(f"{count} {_spaced(verdict)}" for verdict, count in totals.items())
+        print(f"Changes: {summary}." if changes else "No changes.")
+    if any(change.breaks for change in changes):
+        sys.exit(1)
+
+
+def _as_json(change: Change) -> str:
+    return _compact({"verdict": change.verdict} | change._asdict())
+
+
+def _as_text(change: Change) -> str:
+    place = " ".join(filter(None, [change.family, change.type, change.pointer]))
+    lines = [f"{_spaced(change.verdict)}: {place}: {change.message}"]
+    for victim, witness in change.breaks.items():
+        if witness:
+            lines.append(f"  {_HARMS[victim].format('will reject')} such as {_compact(witness)}")
+        else:
+            lines.append(f"  {_HARMS[victim].format('may reject')}; no witness was found")
+    return "\n".join(map(printable, lines))
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
