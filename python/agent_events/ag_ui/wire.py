@@ -1,0 +1,53 @@
+"""Values in the form, and of the size, that an AG-UI client takes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import msgspec
+
+from ..core.jsontext import as_line
+
+AgUiEvent: TypeAlias = dict[str, Any]
+
+# @ag-ui/client drops the whole stream at a frame of 10 Mi characters.
+_LARGEST_VALUE = 9 << 20
+_LONGEST_DELTA = _LARGEST_VALUE // 6  # an escape takes up to six characters
+
+_quick_encode = msgspec.json.Encoder().encode
+
+
+def as_sse(event: AgUiEvent) -> str:
+    """One Server-Sent Events frame. Every line end in the event is escaped."""
+    return f"data: {as_line(_encode(event))}\n\n"
+
+
+def as_json(value: Any) -> str:
+    return _encode(value).decode()
+
+
+def well_formed(text: str) -> str:
+    """`text` with each emoji's halves joined and a lone half replaced, which UTF-8 cannot carry."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def deltas(text: str) -> Iterator[str]:
+    """`text` in pieces that each fit a frame. None is empty."""
+    return (text[start : start + _LONGEST_DELTA] for start in range(0, len(text), _LONGEST_DELTA))
+
+
+def fitting(value: Any) -> Any:
+    """For what cannot be sent in pieces: `value`, or a note in its place if no frame can hold it."""
+    if isinstance(value, str) and len(value) <= _LONGEST_DELTA:
+        return value
+    size = len(as_line(_encode(value)).encode())
+    return value if size <= _LARGEST_VALUE else f"[left out: {size:,} bytes are too many for one event]"
+
+
+def _encode(value: Any) -> bytes:
+    try:
+        return _quick_encode(value)
+    except UnicodeEncodeError:  # half an emoji, which JSON can hold as an escape
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
