@@ -71,6 +71,7 @@ CASES = [
     field_case({}, STRING, "/f", "was any JSON, is now a string", [STORED]),
     field_case(NUMBER | {"maximum": 0.1}, NUMBER | {"maximum": 0.2}, "/f", "maximum was 0.1", [READERS]),
     field_case(STRING, STRING | {"maxLength": 9}, "/f", "maxLength was not set, is now 9", [STORED]),
+    field_case(STRING | {"maxLength": 0}, {"enum": ["", "a"]}, "/f", "is now one of", [READERS]),
     field_case(STRING, pattern("[a-z]+"), "/f", "pattern was not set", [STORED]),
     field_case({"type": "array"}, {"type": "array", "minItems": 2}, "/f", "minItems was not set", [STORED]),
     field_case({"type": "array"}, {"type": "array", "items": NULL}, "/f/*", "is now null", [STORED]),

@@ -12,7 +12,7 @@ from ..core.bundles import Bundle, Schema
 from ..core.errors import pointer_to
 from .edits import edits
 from .trees import tree_of
-from .witnesses import NoWitness, find_witness
+from .witnesses import NoWitness, Search
 
 
 class Verdict(StrEnum):
@@ -52,7 +52,7 @@ def compare(family: str, old: Bundle | None, new: Bundle | None) -> Iterator[Cha
         if new and tag in kept:
             yield from _compare_event(family, tag, old, new)
         else:
-            witness = _confirmed(find_witness(tree_of(old, event), []), old, new)
+            witness = _confirmed(Search().witness(tree_of(old, event), []), old, new)
             words = "event type removed" if new else "event type removed with its family"
             yield Change(family, tag, "", words, {Victim.STORED_EVENTS: witness})
     yield from (Change(family, tag, "", "new event type", {}) for tag in kept if tag not in old.events)
@@ -60,7 +60,7 @@ def compare(family: str, old: Bundle | None, new: Bundle | None) -> Iterator[Cha
 
 def _compare_event(family: str, tag: str, old: Bundle, new: Bundle) -> list[Change]:
     was, now = tree_of(old, old.events[tag]), tree_of(new, new.events[tag])
-    found = list(edits(was, now))
+    found, search = list(edits(was, now)), Search()
     changes = [Change(family, tag, pointer_to(edit.path), edit.words, {}) for edit in found]
     together = Change(family, tag, "", "the changes to this event, taken together", {})
     directions: list[tuple[Victim, Bundle, Bundle, Schema, Schema, list[Schema]]] = [
@@ -68,11 +68,11 @@ def _compare_event(family: str, tag: str, old: Bundle, new: Bundle) -> list[Chan
         (Victim.OLD_READERS, new, old, now, was, [edit.undone for edit in found]),
     ]
     for victim, accepting, rejecting, writer, reader, edited_alone in directions:
-        if (overall := find_witness(writer, [reader])) is NoWitness.PROVEN:
+        if (overall := search.witness(writer, [reader])) is NoWitness.PROVEN:
             continue
         for change, alone in zip(changes, edited_alone, strict=True):
             # An edit is to blame only for events that it would reject by itself.
-            if (answer := find_witness(writer, [alone, reader])) is not NoWitness.PROVEN:
+            if (answer := search.witness(writer, [alone, reader])) is not NoWitness.PROVEN:
                 change.breaks[victim] = _confirmed(answer, accepting, rejecting)
         witness = _confirmed(overall, accepting, rejecting)
         blamed = [change.breaks[victim] for change in changes if victim in change.breaks]

@@ -28,21 +28,23 @@ class NoWitness(Enum):
     UNSURE = auto()
 
 
-def find_witness(writer: Schema, readers: list[Schema]) -> Any:
-    """A JSON value or a `NoWitness`. The schemas are leaves, as `trees` makes them."""
-    return _Search().leaf(writer, readers)
+class Search:
+    """Remembers its answers by the identity of the schemas, so they must outlive it unchanged."""
 
-
-class _Search:
     def __init__(self) -> None:
         self._tries = 0
         self._known: dict[tuple[int, ...], Any] = {}
 
-    def node(self, writer: Schema, readers: Iterable[Schema]) -> Any:
-        leaves = [leaf for reader in readers for leaf in reader["anyOf"]]
-        return _first(self.leaf(each, leaves) for each in writer["anyOf"])
+    def witness(self, writer: Schema, readers: list[Schema]) -> Any:
+        """A JSON value or a `NoWitness`. The schemas are leaves, as `trees` makes them."""
+        self._tries = 0
+        return self._leaf(writer, readers)
 
-    def leaf(self, writer: Schema, readers: list[Schema]) -> Any:
+    def _node(self, writer: Schema, readers: Iterable[Schema]) -> Any:
+        leaves = [leaf for reader in readers for leaf in reader["anyOf"]]
+        return _first(self._leaf(each, leaves) for each in writer["anyOf"])
+
+    def _leaf(self, writer: Schema, readers: list[Schema]) -> Any:
         if (question := (id(writer), *map(id, readers))) not in self._known:
             self._known[question] = self._answer(writer, readers)
         return self._known[question]
@@ -51,7 +53,7 @@ class _Search:
         if writer in readers or any("type" not in reader for reader in readers):
             return NoWitness.PROVEN
         if (kind := writer.get("type")) is None:
-            return _first(self.leaf(each, readers) for each in _EVERY_TYPE)
+            return _first(self._leaf(each, readers) for each in _EVERY_TYPE)
         kinds = ("integer", "number") if kind in ("integer", "number") else (kind,)
         readers = [reader for reader in readers if reader["type"] in kinds]
         match kind:
@@ -69,10 +71,10 @@ class _Search:
         """Each reader that takes this many items needs an item that it rejects."""
         item = writer.get("items", ANYTHING)
         theirs = [each.get("items", ANYTHING) for each in readers if _allows(each, "Items", size)]
-        apart = [self.node(item, [each]) for each in theirs]
+        apart = [self._node(item, [each]) for each in theirs]
         if NoWitness.PROVEN in apart or (theirs and not size):
             return NoWitness.PROVEN
-        together = self.node(item, theirs)
+        together = self._node(item, theirs)
         if size == 1 and together is NoWitness.PROVEN:
             return together
         items = apart if isinstance(together, NoWitness) else [together][:size]
@@ -121,7 +123,7 @@ class _Search:
             and key not in writer["properties"]
         ):
             return NoWitness.PROVEN
-        return self.node(field(writer, key), (field(reader, key) for reader in readers))
+        return self._node(field(writer, key), (field(reader, key) for reader in readers))
 
 
 def _first(answers: Iterable[Any]) -> Any:
@@ -152,7 +154,8 @@ def _string(writer: Schema, readers: list[Schema], size: int) -> Any:
     else:
         taken = [value for reader in readers for value in listed(reader)]
         texts = [*strings(writer | {"minLength": size}), unused("other", taken)]
-    return _among(texts, writer, readers, NoWitness.UNSURE)
+    # Only at length 0 has every string been tried.
+    return _among([*texts, ""], writer, readers, NoWitness.UNSURE if size else NoWitness.PROVEN)
 
 
 def _allows(schema: Schema, ending: str, size: int) -> bool:
