@@ -129,5 +129,10 @@ func closest(branches []*jsonschema.ValidationError, here string) (best []Proble
 			best, least = problems, distance
 		}
 	}
+	for _, problem := range best {
+		if problem.wrongTag { // no branch was meant, so this one's fields are beside the point
+			return []Problem{{Pointer: problem.Pointer, Message: "unknown variant"}}
+		}
+	}
 	return best
 }

@@ -73,13 +73,14 @@ def test_reports_each_failing_field_of_the_events_own_type(validate, tmp_path):
         '{"type":"text-delt"}',
         '{"type":"trace-record","record":{"type":"init","timestamp":"2026-03-14T09:26:53Z","agentId":null}}',
         GOOD[:-1],
+        '{"type":"trace-record","record":{"type":"pause"}}',
     ]
     (tmp_path / "log").write_text("\n".join(lines), "utf-8")
     *problems, totals = validate("apex", "log", status=1).stdout.splitlines()
     places = [re.match(r'log:(\d+): "(.*?)": .', problem).expand(r"\1\2") for problem in problems]
     init = [f"5/record/{key}" for key in ("activeTools", "model", "sessionId", "systemPromptHash")]
-    assert places == ["2/toolCallId", "2/toolName", "4/type", *init, "6"]
-    assert totals == "5 events, 4 invalid"
+    assert places == ["2/toolCallId", "2/toolName", "4/type", *init, "6", "7/record/type"]
+    assert totals == "6 events, 5 invalid"
 
 
 def test_prints_no_control_character_and_no_long_value(validate, tmp_path):

@@ -78,14 +78,19 @@ fn problems_of(error: &ValidationError) -> Problems {
 /// and among those the one with the fewest problems.
 fn closest(branches: &[Vec<ValidationError>], here: &str) -> Problems {
     let attempts = branches.iter().map(|errors| {
-        let problems: Problems = errors.iter().flat_map(problems_of).collect();
         let wrong_tag = errors
             .iter()
-            .any(|error| matches!(error.kind(), Kind::Constant { .. }));
-        (
-            (problems.contains_key(here), wrong_tag, problems.len()),
-            problems,
-        )
+            .find(|error| matches!(error.kind(), Kind::Constant { .. }));
+        let problems = match wrong_tag {
+            Some(error) => only(error.instance_path(), "unknown variant"),
+            None => errors.iter().flat_map(problems_of).collect(),
+        };
+        let distance = (
+            problems.contains_key(here),
+            wrong_tag.is_some(),
+            problems.len(),
+        );
+        (distance, problems)
     });
     let closest = attempts.min_by_key(|(distance, _)| *distance);
     closest.expect("a union has branches").1
