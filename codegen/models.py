@@ -1,5 +1,6 @@
 """Emits the pydantic models: datamodel-code-generator reads a private, marked copy of the bundle."""
 
+import warnings
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from .names import attribute
 
 # String schemas with these titles have a meaning at run time.
 RUNTIME_TYPES = {"Base64": {"class": "fields.Base64", "takes": "bytes"}, "Timestamp": {"filled": "now"}}
+
+# It warns even where the extra that it asks for is declared.
+warnings.filterwarnings("ignore", "Jinja2 will become optional", FutureWarning)
 
 _RULES = ("minimum", "maximum", "minLength", "maxLength", "pattern")
 _PLAIN_TYPES = {"string": "str", "integer": "int", "number": "int | float"}

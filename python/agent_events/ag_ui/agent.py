@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..consuming import activities as do
 from .wire import AgUiEvent, as_json, deltas, fitting, well_formed
@@ -91,7 +91,7 @@ class Agent:
         if result.id in self._open_calls or result.id not in self._closed_calls:
             yield from self._start_call(result.id, result.name)
             yield from self._end_call(result.id)
-        value = _failure_message(result.result) if result.failed else result.result
+        value = result.result
         yield {
             "type": "TOOL_CALL_RESULT",
             "messageId": next(self._ids),
@@ -133,10 +133,3 @@ class Agent:
         self._closed_calls.move_to_end(id)
         if len(self._closed_calls) > _REMEMBERED_CALLS:
             self._closed_calls.popitem(last=False)
-
-
-def _failure_message(result: Any) -> str:
-    """A failed call's result can be a raw error object."""
-    while isinstance(result, dict):
-        result = next((result[key] for key in ("message", "value", "error", "reason") if key in result), None)
-    return result if isinstance(result, str) and result else "the tool call failed"

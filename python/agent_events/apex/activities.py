@@ -1,7 +1,6 @@
 """Apex's events as activities. It marks neither the start nor the end of a run."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ..consuming import activities as do
 from . import generated as apex
@@ -49,7 +48,7 @@ def _activities(event: apex.StreamEvent, agent: str | None) -> Iterator[do.Activ
         case apex.ContextCompactedEvent():
             yield do.Other(f"context compacted ({event.kind})", agent)
         case apex.ErrorEvent():
-            yield do.Error(_message(event.error), agent)
+            yield do.Error(do.message_of(event.error), agent)
         case apex.TraceRecordEvent(record=apex.StepRecord(usage=usage) as record):
             # Not `cumulative_usage`, which repeats the earlier steps.
             total = usage.input_tokens + usage.output_tokens
@@ -58,8 +57,3 @@ def _activities(event: apex.StreamEvent, agent: str | None) -> Iterator[do.Activ
             yield do.Other(f"trace record ({record.type})", agent or record.agent_id)
         case _:
             yield do.Other(None, agent)
-
-
-def _message(error: Any) -> str:
-    candidates = [error.get("message"), error.get("name")] if isinstance(error, dict) else [error]
-    return next((each for each in candidates if isinstance(each, str) and each), "an error with no message")

@@ -28,9 +28,9 @@ def command(path: str, target: str, family: str | None, payloads: bool) -> None:
     reader = LiveEvents(family)
     for source in find_inputs([path])[0]:
         if target == "ag-ui":
-            from .. import ag_ui
+            from ..ag_ui import as_sse, convert
 
-            frames = map(ag_ui.as_sse, ag_ui.convert(reader.of(source), payloads=payloads))
+            frames = map(as_sse, convert(reader.of(source), payloads=payloads))
         else:
             frames = map(_FRAMES[target].format, map(dumps, reader.of(source)))
         for frame in frames:

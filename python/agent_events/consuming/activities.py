@@ -12,6 +12,8 @@ from typing import Any, Literal, TypeAlias
 from ..core.extras import family_extra
 from ..core.models import Event, UnknownEvent
 
+_MESSAGE_KEYS = ("message", "value", "error", "reason", "name")
+
 
 @dataclass(slots=True)
 class Start:
@@ -76,6 +78,10 @@ class ToolResult:
     failed: bool = False
     agent: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.failed:  # then it can be a raw error object
+            self.result = message_of(self.result)
+
 
 @dataclass(slots=True)
 class SubAgent:
@@ -109,8 +115,6 @@ class Usage:
 
 @dataclass(slots=True)
 class Error:
-    """Only the message: the rest of an error object can hold prompts and credentials."""
-
     message: str
     agent: str | None = None
 
@@ -152,6 +156,13 @@ class Activities:
             make = family_extra(family, "activities", "Mapper")
             mapper = self._mappers[family] = make() if make else _unmapped
         return mapper(event)
+
+
+def message_of(error: Any) -> str:
+    """What can be shown of an error. The rest of an error object can hold prompts and credentials."""
+    while isinstance(error, dict):
+        error = next((error[key] for key in _MESSAGE_KEYS if error.get(key)), None)
+    return error if isinstance(error, str) and error else "an error with no message"
 
 
 def join_halves(text: str) -> str:

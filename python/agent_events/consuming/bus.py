@@ -54,7 +54,7 @@ class AgentEventBus:
     def once(self, topic: str, listener: Callable[[Any], object]) -> Self: ...
     def once(self, topic: Topic, listener: Listener) -> Self:
         subscription = _Subscription(_checked(topic), listener)
-        turns = [listener]
+        turns = [subscription.listener]
 
         def call_once(event: Event) -> object:
             with self._lock:  # another thread, or an emit inside this one, may have come first

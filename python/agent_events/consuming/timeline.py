@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TextIO, TypeAlias
 
@@ -32,7 +33,7 @@ class Timeline(Totals):
         self._compact = compact
         self._clock = ""
         self._margins: dict[str | None, tuple[int, str]] = {None: (0, "")}  # each agent's depth and name
-        self._calls = self._failed_calls = self._errors = 0
+        self._seen = {"tool calls": 0, "failed calls": 0, "errors": 0}
         # One speaker writes on the open line, token by token. The others wait until they have a line's worth.
         self._speaker: Speaker | None = None
         self._held: dict[Speaker, str] = {}
@@ -47,30 +48,25 @@ class Timeline(Totals):
         self.flush()
         style = {True: "green", False: "red", None: "yellow"}[self.success]
         outcome = self.outcome.replace("_", " ") + (f": {_brief(self.reason)}" if self.reason else "")
-        self._stream.write(f"\n{'outcome':<12}{self._styled(outcome, style)}\n")
-        self._stream.writelines(f"{label:<12}{text}\n" for label, text in self._summary_rows() if text)
+        self._stream.write(f"\n{'outcome':<14}{self._styled(outcome, style)}\n")
+        self._stream.writelines(f"{label:<14}{text}\n" for label, text in self._summary_rows())
 
     def _summary_rows(self) -> Iterator[tuple[str, str]]:
-        runs, usage = self.runs, self.usage
-        if len(runs) > 1:
+        runs, usage = Counter(self.runs), self.usage
+        if runs.total() > 1:
             yield (
                 "runs",
-                ", ".join(f"{runs.count(each):,} {each.replace('_', ' ')}" for each in dict.fromkeys(runs)),
+                ", ".join(f"{count:,} {outcome.replace('_', ' ')}" for outcome, count in runs.items()),
             )
-        common = ", ".join(f"{count:,} {_brief(tag, 40)}" for tag, count in self.counts.most_common(3))
-        yield (
-            "events",
-            f"{self.counts.total():,}" + f" ({common}{', ...' * (len(self.counts) > 3)})" * bool(common),
-        )
-        yield (
-            "tool calls",
-            _count(self._calls) + f" ({self._failed_calls:,} failed)" * bool(self._failed_calls),
-        )
-        yield "sub-agents", _count(len(self._margins) - 1)
-        yield "errors", _count(self._errors)
-        tokens = f"{usage.total_tokens:,} ({usage.input_tokens:,} in, {usage.output_tokens:,} out)"
-        unreported = f"; model calls that reported no usage: {usage.unreported:,}" * bool(usage.unreported)
-        yield "tokens", (tokens + unreported) * bool(usage.requests or usage.total_tokens or unreported)
+        common = [f"{count:,} {_brief(tag, 40)}" for tag, count in self.counts.most_common(3)]
+        common += ["..."] * (len(self.counts) > 3)
+        yield "events", f"{self.counts.total():,}" + f" ({', '.join(common)})" * bool(common)
+        figures = {**self._seen, "sub-agents": len(self._margins) - 1}
+        yield from ((label, f"{count:,}") for label, count in figures.items() if count)
+        if usage.requests or usage.total_tokens:
+            yield "tokens", f"{usage.total_tokens:,} ({usage.input_tokens:,} in, {usage.output_tokens:,} out)"
+        if usage.unreported:
+            yield "not counted", f"{usage.unreported:,} of the model calls reported no usage"
 
     def _take(self, event: Event, activity: do.Activity) -> None:
         if self._timestamps:
@@ -82,11 +78,11 @@ class Timeline(Totals):
             case do.Reasoning() if not self._compact:
                 self._say((agent, "dim"), activity.text, activity.whole)
             case do.ToolCall():
-                self._calls += 1
+                self._seen["tool calls"] += 1
                 self._line(agent, f"> {_brief(activity.name)} {_preview(activity.arguments)}", "cyan")
             case do.ToolResult(failed=True):
-                self._failed_calls += 1
-                self._line(agent, f"< {_brief(activity.name)} failed: {_failure(activity.result)}", "red")
+                self._seen["failed calls"] += 1
+                self._line(agent, f"< {_brief(activity.name)} failed: {_brief(activity.result)}", "red")
             case do.ToolResult() if not self._compact:
                 self._line(agent, f"< {_brief(activity.name)} {_preview(activity.result)}", "dim")
             case do.SubAgent():
@@ -95,7 +91,7 @@ class Timeline(Totals):
                 label = "finished" if activity.finished else _brief(activity.label)
                 self._line(None, f"== {_brief(activity.name)}: {label}", "bold")
             case do.Error():
-                self._errors += 1
+                self._seen["errors"] += 1
                 self._line(agent, f"! {_brief(activity.message, 4 * _WIDTH)}", "red")
             case do.End():
                 self.flush()
@@ -167,10 +163,6 @@ def _brief(text: str, limit: int = _WIDTH) -> str:
     return printable(shorten(text, limit))
 
 
-def _count(number: int) -> str:
-    return f"{number:,}" if number else ""
-
-
 def _preview(value: Any) -> str:
     if isinstance(value, str) or value in (None, {}):
         return _brief(value or "")
@@ -179,11 +171,3 @@ def _preview(value: Any) -> str:
         if len(text := text + piece[: _WIDTH + 1]) > _WIDTH:
             break
     return _brief(text)
-
-
-def _failure(result: Any) -> str:
-    """A failed call's result can be a raw error object."""
-    for _ in range(2):
-        if isinstance(result, dict):
-            result = next((result[key] for key in ("message", "value", "error", "content") if key in result), None)
-    return _brief(result) if isinstance(result, str) else "no message"

@@ -123,7 +123,7 @@ def _syntax_message(error: json.JSONDecodeError) -> str:
         rest = "," + rest
     fallback = error.msg.lower().removesuffix(" at").removesuffix(" starting")
     cause = next((cause for start, cause in _SYNTAX_CAUSES.items() if re.match(start, rest)), fallback)
-    line = f"line {error.lineno} of the event, " if error.lineno > 1 else ""
+    line = f"line {error.lineno} of the value, " if error.lineno > 1 else ""
     return f"not JSON at {line}column {error.colno}: {cause}"
 
 

@@ -38,8 +38,10 @@ class Mapper:
 
     def _activities(self, event: mobile.StreamEvent) -> Iterator[do.Activity]:
         match event:
-            case mobile.StartEvent() | mobile.ManagerResponseEvent() | mobile.ExecutorResponseEvent():
+            case mobile.StartEvent() | mobile.ManagerResponseEvent():
                 pass
+            case mobile.ExecutorResponseEvent():
+                self._action_was_reported = False
             case (
                 mobile.FastAgentResponseEvent()
                 | mobile.CodeActResponseEvent()
@@ -47,10 +49,8 @@ class Mapper:
             ):
                 yield from self._said(event.thought, "")
             case mobile.ManagerPlanDetailsEvent():
-                self._action_was_reported = False
                 yield from self._said(event.thought, event.answer or event.plan)
             case mobile.ExecutorActionEvent():
-                self._action_was_reported = False
                 yield from self._said(event.thought, event.description)
             case mobile.ToolExecutionEvent():
                 self._action_was_reported = True

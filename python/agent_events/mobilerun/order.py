@@ -108,7 +108,7 @@ def _places_of(tag: str) -> frozenset[str]:
 @cache
 def _after(places: frozenset[str], is_stream: bool) -> frozenset[str]:
     found: set[str] = set()
-    unvisited = list(places)
+    unvisited = list(places) if is_stream else [*places, ""]  # a trajectory may stop anywhere
     while unvisited:
         new = set(_FOLLOWERS[unvisited.pop()].split()) - found
         found |= new

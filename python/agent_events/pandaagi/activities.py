@@ -42,7 +42,7 @@ class Mapper:
             case panda.ErrorEvent(data=data) if data.tool_name is not None:
                 yield from self._result(data.tool_name, data.input_params or {}, data.error, failed=True)
             case panda.ErrorEvent() | panda.AgentConnectionErrorEvent():
-                yield do.End(False, event.data.error or "an error with no message")
+                yield do.End(False, do.message_of(event.data.error))
             case panda.CompletedTaskEvent():
                 if self._open and self._open[-1].name == event.type:
                     yield from self._result(event.type, {}, {})
@@ -62,6 +62,8 @@ class Mapper:
             case _ if event.type in _RESULT_OF:
                 result = event.to_dict()["data"]
                 failed = isinstance(result, dict) and result.get("success") is False
+                if failed:  # a page that failed to load says why in its content
+                    result = result.get("content") or result
                 yield from self._result(_RESULT_OF[event.type], {}, result, failed)
             case _:
                 yield self._call(event.type, event.to_dict()["data"])
