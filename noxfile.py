@@ -40,3 +40,32 @@ def types(session: nox.Session) -> None:
     """Run strict mypy on the source."""
     install(session, "codegen", "typing")
     session.run("mypy")
+
+
+@nox.session
+def clients(session: nox.Session) -> None:
+    """Test what needs Node, Chromium, Go or Rust: the clients, the AG-UI judge and pyright."""
+    install(session, "clients")
+    session.run("pytest", "tests/clients", *session.posargs)
+    session.run("pytest", "-m", "clients")
+
+
+@nox.session
+def compat(session: nox.Session) -> None:
+    """Report breaking changes of schemas/ since a git ref: `-- REF`."""
+    install(session, "codegen")
+    session.run("python", "-m", "codegen.compat", *session.posargs)
+
+
+@nox.session(reuse_venv=False)
+def upstream(session: nox.Session) -> None:
+    """Compare the schemas with the event classes of the latest mobilerun and panda-agi. No agent is run."""
+    install(session, "upstream")
+    session.run("pytest", "tests/upstream", *session.posargs)
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time each feature beside its best peer. See `-- --help`."""
+    install(session, "bench")
+    session.run("python", "-m", "benchmarks", *session.posargs)
