@@ -1,0 +1,1 @@
+"""Each feature beside its best peer, in one run."""

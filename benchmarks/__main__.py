@@ -1,0 +1,36 @@
+"""Times each feature beside its best peer, in turns. A ratio above 1 means that ours is quicker."""
+
+import argparse
+import re
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .workloads import Workloads
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="run only the rows that match it")
+    parser.add_argument("--seed", type=int, default=0, help="for other inputs of the same kinds")
+    parser.add_argument("--scale", action="store_true", help="measure growth instead; writes 1.3 GB")
+    options = parser.parse_args()
+    workloads = Workloads(options.seed)
+    with TemporaryDirectory() as folder:
+        if options.scale:
+            # Apart from the peers, since a child process starts out with its parent's peak memory.
+            from . import scale
+
+            scale.report(workloads, Path(folder))
+            return
+        from . import library, processes
+
+        print(f"{'microseconds an event':<38}{'ours':>12}{'peer':>12}{'ratio':>9}")
+        for race in chain(library.races(workloads), processes.races(workloads, Path(folder))):
+            if re.search(options.pattern, race.name):
+                race.run()
+        if re.search(options.pattern, "TypeScript"):
+            processes.typescript(workloads, Path(folder))
+
+
+main()

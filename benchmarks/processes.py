@@ -1,0 +1,62 @@
+"""Whole processes against their peers: the command, a cold import, and the TypeScript package."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from agent_events.core.bundles import BUNDLE_SUFFIX, BUNDLES
+
+from .timing import Race, report
+from .workloads import FAMILIES, Workloads, texts
+
+BIN = Path(sys.executable).parent
+TYPESCRIPT = Path(__file__).parent.parent / "typescript"
+
+_FIRST_EVENT = "from agent_events import {0}; {0}.parse({1!r})"
+_PEERS_FIRST_EVENT = """
+from ag_ui.core import Event
+from pydantic import TypeAdapter
+TypeAdapter(Event).validate_json('{"type":"TEXT_MESSAGE_CONTENT","messageId":"1","delta":"a"}')
+"""
+
+run = partial(subprocess.run, check=True, capture_output=True)
+
+
+def write_log(path: Path, lines: list[bytes], repeats: int = 1) -> Path:
+    block = b"".join(line + b"\n" for line in lines)
+    with path.open("wb") as file:
+        file.writelines(block for _ in range(repeats))
+    return path
+
+
+def races(workloads: Workloads, folder: Path) -> Iterator[Race]:
+    for family in FAMILIES:
+        program = _FIRST_EVENT.format(family, texts(workloads.small(family, 1))[0])
+        ours, peer = (partial(run, [sys.executable, "-c", each]) for each in (program, _PEERS_FIRST_EVENT))
+        yield Race(f"import {family}", 1, 1, ours, peer)
+    for family, workload in [
+        *((family, "mixed") for family in FAMILIES),
+        ("apex", "small"),
+        ("apex", "unknown_keys"),
+    ]:
+        log = write_log(folder / "million.jsonl", texts(getattr(workloads, workload)(family)), 200)
+        ours = partial(run, [BIN / "agent-events", "validate", log])
+        peer = partial(
+            run, [BIN / "jsonschema", "validate", "--fast", BUNDLES / f"{family}{BUNDLE_SUFFIX}", log]
+        )
+        yield Race(f"validate {workload} {family}", 4, 1_000_000, ours, peer, rounds=3)
+
+
+def typescript(workloads: Workloads, folder: Path) -> None:
+    run(["npm", "install", "--silent", "--no-package-lock"], cwd=TYPESCRIPT)
+    run(["npm", "run", "--silent", "build"], cwd=TYPESCRIPT)
+    cases = [(family, workload) for family in FAMILIES for workload in ("small", "mixed", "nested")]
+    for family, workload in [*cases, ("mobilerun", "screenshots")]:
+        lines = texts(getattr(workloads, workload)(family))
+        times = json.loads(
+            run(["node", TYPESCRIPT / "bench.mjs", family, write_log(folder / "ts", lines)]).stdout
+        )
+        report(f"TypeScript {workload} {family}", 1, len(lines), times["ours"], times["peer"])
