@@ -1,6 +1,7 @@
 """Times each feature beside its best peer, in turns. A ratio above 1 means that ours is quicker."""
 
 import argparse
+import os
 import re
 from itertools import chain
 from pathlib import Path
@@ -17,6 +18,9 @@ def main() -> None:
     options = parser.parse_args()
     workloads = Workloads(options.seed)
     with TemporaryDirectory() as folder:
+        # Both sides start from compiled bytecode, as installed packages do.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = folder
         if options.scale:
             # Apart from the peers, since a child process starts out with its parent's peak memory.
             from . import scale

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import agent_events
 from agent_events import InvalidEvent, dumps, read
+from agent_events.core.fastpath import STREAK
 from codegen.oracle import Oracle
 
 ROOT = Path(__file__).parent.parent
@@ -48,16 +49,30 @@ def same_json(first, second):
 def check_agreement(family, reference, text):
     """Every way in gives the reference's verdict on `text`, and a valid event is written back unchanged."""
     expected = reference.accepts_text(text)
-    assert family.is_valid(text) == expected, text
-    try:
-        event = family.parse(text)
-    except InvalidEvent as error:
-        problems = error.problems
-    else:
-        problems = ()
-        assert same_json(json.loads(dumps(event)), json.loads(text)), text
-    assert (not problems) == expected, (text, problems)
+    # Which fast path is tried depends on the events that came before.
+    for earlier in _histories(family.__name__.rpartition(".")[2]):
+        assert all(map(family.is_valid, earlier))
+        assert family.is_valid(text) == expected, text
+        assert all(map(family.parse, earlier))
+        try:
+            event = family.parse(text)
+        except InvalidEvent as error:
+            problems = error.problems
+        else:
+            problems = ()
+            assert same_json(json.loads(dumps(event)), json.loads(text)), text
+        assert (not problems) == expected, (text, problems)
     return expected
+
+
+@cache
+def _histories(family):
+    """Texts after which the next is expected to have no unknown key, and after which it is."""
+    plain = min(
+        (each for tag in oracle(family).by_type for each in examples(family, tag)),
+        key=lambda each: len(str(each)),
+    )
+    return [jsonl(plain)] * (STREAK + 1), [jsonl(plain | {"unknown": 1})]
 
 
 def jsonl(*values):

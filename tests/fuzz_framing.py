@@ -40,7 +40,7 @@ if __name__ == "__main__":
         # Small limits, so that small inputs reach the code for long lines and for refused events.
         for name, size, modules in [
             ("MAX_EVENT_BYTES", 250, [buffer, sse, values]),
-            ("BATCH_BYTES", 128, [buffer, framer, sse]),
+            ("BATCH_BYTES", 128, [buffer, framer]),
             ("_NEAR", 8, [scan]),
         ]:
             for module in modules:

@@ -65,6 +65,7 @@ def test_the_text_rules(value, valid):
 
 def test_the_command_applies_the_text_rules():
     cases = [(text, valid) for value, valid in VALUES.items() for text in in_each_place(value)]
+    # A good line comes before each, so that each is offered to the bulk path.
     lines = b"".join(b'{"type":"reasoning-end"}\n%b\n' % text for text, _ in cases)
     _, out, _ = run("validate", "--canonical", "--format", "json", "-", stdin=lines)
     refused = {json.loads(line)["line"] for line in out.splitlines()[:-1]}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from ..core.display import printable, shorten
 from ..core.errors import InvalidEvent, Position, Problem, UnknownEventType
 from ..core.families import get_family
+from ..core.fastpath import count_closed, count_open
 from ..core.models import UnknownEvent
 from ..reading.decoder import Decoder
 from ..reading.parser import Parser
@@ -84,9 +85,11 @@ class FileCheck:
             yield from self._breaches(order.close(), parser, last_type)
 
     def _skip_valid(self, lines: list[bytes]) -> int:
-        if self._decoder.family is None:
+        if (family := self._decoder.family) is None:
             return 0
-        count = get_family(self._decoder.family).fast_path.count_plain(lines)
+        count = count_closed(family, lines)
+        if count < len(lines) and not self._options.strict:
+            count += count_open(family, lines[count:], get_family(family).native.to_canonical)
         self._tally["valid"] += count
         return count
 

@@ -100,9 +100,7 @@ class _Loader:
     def _read(self, place: Place) -> Any:
         if place.file not in self._files:
             try:
-                self._files[place.file] = jsontext.decode(
-                    place.file.read_bytes().removeprefix(b"\xef\xbb\xbf")
-                )
+                self._files[place.file] = jsontext.load(place.file.read_bytes().removeprefix(b"\xef\xbb\xbf"))
             except InvalidEvent as error:
                 Place(place.file).refuse(str(error))
         value = self._files[place.file]

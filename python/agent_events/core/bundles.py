@@ -55,9 +55,24 @@ class Bundle:
     def is_nullable(self, schema: Schema) -> bool:
         return any(option.get("type", "null") == "null" for option in self.alternatives(schema))
 
+    def is_free_form(self, schema: Schema) -> bool:
+        """Whether any JSON at all can stand under a declared key, somewhere in a value of this schema."""
+        return any(
+            "type" not in option or any(map(self.is_free_form, members(option)))
+            for option in self.alternatives(schema)
+        )
+
     def describe(self, schema: Schema) -> str:
         """What a schema accepts, in a few words."""
         return " or ".join(dict.fromkeys(map(_describe, self.alternatives(schema))))
+
+
+def members(schema: Schema) -> list[Schema]:
+    """The schemas of an object's declared keys, or of all its values, or of an array's items."""
+    if "properties" in schema:
+        return list(schema["properties"].values())
+    keyword = {"array": "items", "object": "additionalProperties"}.get(schema.get("type", ""))
+    return [schema.get(keyword, {})] if keyword else []
 
 
 @cache

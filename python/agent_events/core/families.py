@@ -72,12 +72,16 @@ def parse(source: object, *, allow_unknown: bool = False) -> Event:
 
 def dumps(event: Event) -> str:
     """One line of canonical JSON. Raises `InvalidEvent` rather than alter a value or write a bad event."""
-    if not isinstance(event, Event):
-        raise TypeError(f"dumps takes an event, not a {type(event).__name__}; parse it first")
+    family = _family_of(type(event))
     text, value = jsontext.encode(event.to_dict())
     # Frozen is not immutable: `model_copy` and `list.append` both bypass validation.
-    if isinstance(name := type(event).family, str) and not (family := get_family(name)).fast_path.accepts(
-        text
-    ):
+    if family and (len(text) > jsontext.SMALL_TEXT or not family.is_valid(text)):
         family.build(value, event, False)
     return jsontext.as_line(text)
+
+
+@cache
+def _family_of(model: type) -> Family[Event] | None:
+    if not issubclass(model, Event):
+        raise TypeError(f"dumps takes an event, not a {model.__name__}; parse it first")
+    return get_family(model.family) if isinstance(model.family, str) else None

@@ -1,72 +1,107 @@
-"""Accepts small, ordinary event texts without building a model. Whatever it declines takes the exact path."""
+"""Accepts ordinary event texts without building a model. Whatever it declines takes the exact path."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 from itertools import compress, count
+from typing import Any
 
 import msgspec
 
-from . import jsontext
-from .bundles import Bundle
-from .errors import InvalidEvent
+from .bundles import installed_bundle
+from .jsontext import SHORT_TEXT, SMALL_TEXT, load, may_hold_huge_integer
 from .limits import MAX_DEPTH
 from .shapes import Shapes
 
-# Past this size the exact path costs little more than reading the text.
-_SMALL_TEXT = 8192
-_DECLINED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError, InvalidEvent)
-# A producer that adds a key tends to go on adding it, and a declined text costs more than two passes.
-_LOOSE_STREAK = 16
+# A producer that adds a key tends to go on adding it, and a declined text costs several accepted ones.
+STREAK = 100
+
+_NUMBER_SHAPES = bytes.maketrans(b"123456789+E", b"0000000000e")
+_DECLINED = (msgspec.DecodeError, ValueError, RecursionError)
 
 
-class FastPath:
-    def __init__(self, bundle: Bundle) -> None:
-        self._bundle = bundle
-        # Unknown keys are declined because msgspec skips their values without applying the text rules.
-        self._closed = Shapes(bundle, unknown_keys=False)
-        self._decode = self._closed.decode
-        self._loose_turns = 0
+def quick_is_valid(family: str, is_valid_exactly: Callable[[object], bool]) -> Callable[[object], bool]:
+    """A closure, because at this size each attribute looked up is a tenth of the time."""
+    closed_is_enough = -1  # up to this size of text
+    open_turns = 0  # what is left of a streak of unknown keys
+    decode_closed: Callable[[Any], object] = load  # both are compiled when they are first needed
+    decode_open = decode_closed
 
-    @cached_property
-    def _open(self) -> Shapes:
-        return Shapes(self._bundle, unknown_keys=True)
-
-    def accepts(self, text: bytes) -> bool:
-        size = len(text)
-        if size > _SMALL_TEXT:
-            return False
-        if self._loose_turns > 0:
-            self._loose_turns -= 1
-            return self._accepts_loosely(text)
+    def is_valid(source: object) -> bool:
+        """Whether `parse` would succeed. Much quicker than it on text."""
+        nonlocal closed_is_enough, open_turns, decode_closed, decode_open
+        if type(source) is not bytes and type(source) is not str:
+            return is_valid_exactly(source)
         try:
-            shape = self._decode(text)
+            if len(source) <= closed_is_enough:
+                decode_closed(source)
+                return True
+            if len(source) > SMALL_TEXT:
+                return is_valid_exactly(source)
+            text: Any = source.encode() if type(source) is str else source
+            if open_turns > 0:
+                open_turns -= 1
+                decode_open(text)
+                # msgspec skipped the unknown values, unchecked for UTF-8 and for exponents that overflow.
+                if "0e00" in text.translate(_NUMBER_SHAPES).decode():
+                    load(text)
+                elif len(text) > SHORT_TEXT:
+                    _check_long(text)
+            else:
+                closed = _shapes(family, False)
+                decode_closed = closed.decode
+                closed_is_enough = SHORT_TEXT
+                if type(decode_closed(text)) in closed.free_form:
+                    _check_long(text)
         except _DECLINED:
-            accepted = self._accepts_loosely(text)
-            self._loose_turns = _LOOSE_STREAK * accepted
-            return accepted
-        return size <= jsontext.SHORT_TEXT or type(shape) not in self._closed.free_form or _is_tame(text)
-
-    def count_plain(self, lines: list[bytes]) -> int:
-        """How many of the leading lines it accepts as events with no unknown key."""
-        shapes: list[object] = []
-        with suppress(*_DECLINED):
-            shapes.extend(map(self._decode, lines))  # keeps what came before a failure
-        free_form = self._closed.free_form
-        for number in compress(count(), map(free_form.__contains__, map(type, shapes))):
-            if len(lines[number]) > jsontext.SHORT_TEXT and not _is_tame(lines[number]):
-                return number
-        return len(shapes)
-
-    def _accepts_loosely(self, text: bytes) -> bool:
-        try:
-            self._open.decode(text)
-            jsontext.decode(text)
-        except _DECLINED:
-            return False
+            if not is_valid_exactly(source):
+                return False
+            decode_open = _shapes(family, True).decode
+            closed_is_enough, open_turns = -1, STREAK
         return True
 
+    return is_valid
 
-def _is_tame(text: bytes) -> bool:
-    return text.count(b"[") + text.count(b"{") <= MAX_DEPTH and not jsontext.may_hold_huge_integer(text)
+
+def count_closed(family: str, lines: list[bytes]) -> int:
+    """How many of the leading lines are accepted as events with no unknown key."""
+    closed = _shapes(family, False)
+    if max(map(len, lines)) > SMALL_TEXT:
+        lines = lines[: next(n for n, line in enumerate(lines) if len(line) > SMALL_TEXT)]
+    found: list[object] = []
+    with suppress(*_DECLINED):
+        found.extend(map(closed.decode, lines))  # keeps what came before a failure
+    for number in compress(count(), map(closed.free_form.__contains__, map(type, found))):
+        try:
+            if len(lines[number]) > SHORT_TEXT:
+                _check_long(lines[number])
+        except _DECLINED:
+            return number
+    return len(found)
+
+
+def count_open(family: str, lines: list[bytes], to_canonical: Callable[[Any], object]) -> int:
+    """As `count_closed`, for events that may have unknown keys, and are in no native layout."""
+    decode_open, number = _shapes(family, True).decode, 0
+    with suppress(*_DECLINED):
+        for line in lines:
+            if len(line) > SMALL_TEXT:
+                break
+            decode_open(line)
+            if to_canonical(value := load(line)) is not value:
+                break
+            number += 1
+    return number
+
+
+@cache
+def _shapes(family: str, unknown_keys: bool) -> Shapes:
+    return Shapes(installed_bundle(family), unknown_keys=unknown_keys)
+
+
+def _check_long(text: bytes) -> None:
+    """The two text rules that msgspec does not apply to a free-form value."""
+    if text.count(b"[") + text.count(b"{") > MAX_DEPTH or may_hold_huge_integer(text):
+        load(text)

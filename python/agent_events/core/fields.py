@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import math
 import operator
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,6 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import Field, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import CoreSchema, core_schema
+
+from .patterns import matcher
 
 T = TypeVar("T")
 
@@ -87,7 +88,7 @@ class Rules:
         shortest, longest = self.keywords.get("minLength", 0), self.keywords.get("maxLength", math.inf)
         if runtime_type is str and (shortest, longest) == (0, math.inf):
             return core_schema.str_schema(strict=True, pattern=pattern)
-        matches = pattern and re.compile(pattern).fullmatch
+        matches = pattern and matcher(pattern)
 
         # In Python, because pydantic's length check fails on half an emoji.
         def check(text: str) -> object:

@@ -18,12 +18,16 @@ Text: TypeAlias = str | bytes | bytearray | memoryview
 
 # A text this short cannot nest too deep, or hold the 309 digits that overflow a double.
 SHORT_TEXT = 2 * MAX_DEPTH
+# Past this size the exact path costs little more than reading the text, and no fast path is tried.
+SMALL_TEXT = 8192
 
 _quick_decode = msgspec.json.Decoder().decode
 _quick_encode = msgspec.json.Encoder().encode
 _QUICK_FAILURES = (msgspec.MsgspecError, RecursionError, TypeError, ValueError, OverflowError)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_C2_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
+_E2_CONTROL = re.compile(rb"\xe2(?:\x80[\xa8-\xae]|\x81[\xa6-\xa9])")
 _TOO_DEEP = f"nested deeper than {MAX_DEPTH} levels"
 
 # What a person may have put where the parser stopped.
@@ -39,55 +43,62 @@ _SYNTAX_CAUSES = {
 
 def load(source: object) -> Any:
     """The JSON value that `source` spells, or a checked copy if it already is a Python value."""
-    return decode(source) if isinstance(source, Text) else encode(source)[1]
-
-
-def decode(text: Text) -> Any:
-    if type(text) is not bytes:
-        # A str may hold half an emoji, which strict UTF-8 cannot.
-        return _decode(text.encode(errors="surrogatepass") if isinstance(text, str) else bytes(text), text)
-    return _decode(text, text)
+    if type(source) is bytes:
+        text = source
+    elif isinstance(source, str):
+        text = source.encode(errors="surrogatepass")  # it may hold half an emoji, which strict UTF-8 cannot
+    elif isinstance(source, bytes | bytearray | memoryview):
+        text = bytes(source)
+    else:
+        return encode(source)[1]
+    size = len(text)
+    if size > MAX_EVENT_BYTES:
+        _refuse(source, Code.TOO_LARGE, f"larger than the limit of {MAX_EVENT_BYTES >> 20} MiB")
+    try:
+        value = _quick_decode(text)
+    except _QUICK_FAILURES:
+        value = _decode_exactly(text, source)
+    else:
+        # msgspec enforces every rule but these two.
+        if size <= SHORT_TEXT or not (_may_nest_too_deep(value) or may_hold_huge_integer(text)):
+            return value
+    _check(value, [], source)
+    return value
 
 
 def encode(value: object) -> tuple[bytes, Any]:
     """`value` as compact JSON, and that text read back. Refuses whatever would not survive the trip."""
     try:
         text = _quick_encode(value)
-        copy = decode(text)
+        copy = load(text)
         if copy == value:
             return text, copy
     except _QUICK_FAILURES:
         pass
     _check(value, [], value)
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
-    return text, _decode(text, value)
+    try:
+        return text, load(text)
+    except InvalidEvent as error:
+        error.raw = value
+        raise
 
 
 def as_line(text: bytes) -> str:
     """Compact JSON with every character escaped that some reader takes for a line end or a command."""
-    line = text.decode()
-    return line if line.isascii() and "\x7f" not in line else printable(line)
+    # A search for one byte is by far the quickest, and each such character starts with one of these.
+    if (
+        0x7F in text
+        or (0xE2 in text and _E2_CONTROL.search(text))
+        or (0xC2 in text and _C2_CONTROL.search(text))
+    ):
+        return printable(text.decode())
+    return text.decode()
 
 
 def may_hold_huge_integer(text: bytes) -> bool:
     # Any run of 309 digits shows as nine in a row when every 32nd byte is sampled.
-    return text[::32].translate(_DIGITS_TO_ZERO).find(b"000000000") >= 0
-
-
-def _decode(text: bytes, raw: object) -> Any:
-    size = len(text)
-    if size > MAX_EVENT_BYTES:
-        _refuse(raw, Code.TOO_LARGE, f"larger than the limit of {MAX_EVENT_BYTES >> 20} MiB")
-    try:
-        value = _quick_decode(text)
-    except _QUICK_FAILURES:
-        value = _decode_exactly(text, raw)
-    else:
-        # msgspec enforces every rule but these two.
-        if size <= SHORT_TEXT or not (_may_nest_too_deep(value) or may_hold_huge_integer(text)):
-            return value
-    _check(value, [], raw)
-    return value
+    return len(text) > 309 and text[::32].translate(_DIGITS_TO_ZERO).find(b"000000000") >= 0
 
 
 def _may_nest_too_deep(value: object) -> bool:

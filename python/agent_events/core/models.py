@@ -29,6 +29,11 @@ class Model(BaseModel, metaclass=_Constructor):
         frozen=True, strict=True, extra="allow", serialize_by_alias=True, protected_namespaces=()
     )
 
+    @property
+    def model_extra(self) -> dict[str, Any]:
+        """The unknown keys."""
+        return self.__pydantic_extra__ or {}  # None, where a validator was told that there are none
+
     def to_dict(self) -> dict[str, Any]:
         """The JSON object, with wire names and only the keys present. Free-form values are not copied."""
         present, values = self.model_fields_set, self.__dict__
@@ -38,7 +43,7 @@ class Model(BaseModel, metaclass=_Constructor):
                 value = values[name]
                 if value is not None or not omittable:
                     wire[key] = _plain(value) if typed else value
-        if extra := self.model_extra:
+        if extra := self.__pydantic_extra__:
             wire.update(extra)
         return wire
 
@@ -130,13 +135,13 @@ def _classes_in(annotation: Any) -> Iterator[type]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Model):
-        return value.to_dict()
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
-    return str(value) if isinstance(value, Base64) else value
+    if isinstance(value, Base64):
+        return str(value)
+    return value.to_dict() if isinstance(value, Model) else value
 
 
 def _wire_arguments(model: type[Model], arguments: dict[str, Any]) -> dict[str, Any]:

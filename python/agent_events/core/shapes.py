@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Union
 
 import msgspec
 
-from .bundles import Bundle, Schema
+from .bundles import Bundle, Schema, members
 from .limits import MAX_INTEGER
+from .patterns import matcher
 
 _SCALARS = {"string": str, "integer": int, "number": float, "boolean": bool, "null": None}
 _META = {
@@ -31,16 +33,9 @@ class Shapes:
         self._bundle = bundle
         self._unknown_keys = unknown_keys
         structs = self._tagged(bundle.document)
-        self.types = dict(zip(structs, bundle.events, strict=True))
-        self.free_form = {struct for struct, tag in self.types.items() if self._is_free(bundle.events[tag])}
+        events = zip(structs, bundle.events.values(), strict=True)
+        self.free_form = {struct for struct, event in events if bundle.is_free_form(event)}
         self.decode = msgspec.json.Decoder(_union(structs)).decode
-
-    def _is_free(self, schema: Schema) -> bool:
-        """Whether any JSON at all can stand somewhere in a value of this schema."""
-        return any(
-            "type" not in option or any(map(self._is_free, _members(option)))
-            for option in self._bundle.alternatives(schema)
-        )
 
     def _type(self, schema: Schema) -> Any:
         if "oneOf" in schema:
@@ -64,12 +59,12 @@ class Shapes:
         return Annotated[plain, msgspec.Meta(**meta)] if meta else plain
 
     def _plain(self, schema: Schema) -> Any:
-        members = [self._type(member) for member in _members(schema)]
+        inner = [self._type(member) for member in members(schema)]
         match schema.get("type"):
             case "array":
-                return list.__class_getitem__(members[0])
+                return list.__class_getitem__(inner[0])
             case "object":
-                return dict.__class_getitem__((str, members[0]))
+                return dict.__class_getitem__((str, inner[0]))
             case kind:
                 return _SCALARS[kind] if kind else Any
 
@@ -81,12 +76,19 @@ class Shapes:
     def _struct(self, schema: Schema, tag_key: str | None) -> type:
         properties, required = schema["properties"], schema.get("required", ())
         keys = {f"field{n}": key for n, key in enumerate(properties) if key != tag_key}
+        fields = []
+        namespace: dict[str, object] = {}
+        for name, key in keys.items():
+            field = properties[key]
+            # msgspec's own check of a pattern costs twice this one. A struct has room for one such hook.
+            if "pattern" in field and key in required and not namespace:
+                field = field.copy()
+                namespace["__post_init__"] = _pattern_check(name, field.pop("pattern"))
+            fields.append((name, self._type(field), msgspec.NODEFAULT if key in required else None))
         return msgspec.defstruct(
             schema["title"],
-            [
-                (name, self._type(properties[key]), msgspec.NODEFAULT if key in required else None)
-                for name, key in keys.items()
-            ],
+            fields,
+            namespace=namespace,
             rename=keys,
             tag_field=tag_key,
             tag=tag_key and properties[tag_key]["const"],
@@ -96,11 +98,14 @@ class Shapes:
         )
 
 
-def _members(schema: Schema) -> list[Schema]:
-    if "properties" in schema:
-        return list(schema["properties"].values())
-    keyword = {"array": "items", "object": "additionalProperties"}.get(schema.get("type", ""))
-    return [schema.get(keyword, {})] if keyword else []
+def _pattern_check(name: str, pattern: str) -> Callable[[object], None]:
+    matches = matcher(pattern)
+
+    def check(shape: object) -> None:
+        if not matches(getattr(shape, name)):
+            raise ValueError(name)
+
+    return check
 
 
 def _union(types: list[Any]) -> Any:

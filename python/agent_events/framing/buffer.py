@@ -31,10 +31,13 @@ class Buffer:
         self._after_cr = False
 
     def append(self, piece: bytes) -> None:
-        if self._after_cr:
+        if self._after_cr and piece:
             piece = piece.removeprefix(b"\n")
-        self._after_cr = piece[-1:] == b"\r"
-        self.data += piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if ord("\r") in piece else piece
+            self._after_cr = False
+        if 0x0D in piece:
+            self._after_cr = piece.endswith(b"\r")
+            piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        self.data += piece
 
     def drop(self, size: int) -> None:
         self.line += self.data.count(b"\n", 0, size)
@@ -53,6 +56,15 @@ class Buffer:
         if end < 0:
             end = data.find(b"\n", 0, BATCH_BYTES)
         return bytes(data[:end]).split(b"\n") if end >= 0 else []
+
+    def take_lines(self) -> list[bytes]:
+        """The whole lines of the next batch, consumed."""
+        data = self.data
+        end = data.rfind(b"\n", 0, BATCH_BYTES) + 1
+        lines = bytes(data[:end]).split(b"\n")
+        del lines[-1], data[:end]
+        self.line += len(lines)
+        return lines
 
     def drop_lines(self, lines: list[bytes]) -> None:
         del self.data[: sum(map(len, lines)) + len(lines)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from .buffer import BATCH_BYTES, Buffer, Reading
 from .frames import HEAD_BYTES, Broken, Fault, Frame
@@ -42,13 +43,15 @@ class Framer:
         self._next = _read(self._buffer, skip_lines).__next__
 
     def feed(self, chunk: bytes) -> Iterator[Frame | Broken]:
-        for start in range(0, len(chunk), BATCH_BYTES):
-            self._buffer.append(chunk[start : start + BATCH_BYTES])
-            yield from iter(self._next, None)
+        if len(chunk) <= BATCH_BYTES:
+            self._buffer.append(chunk)
+            return iter(self._next, None)
+        pieces = (chunk[start : start + BATCH_BYTES] for start in range(0, len(chunk), BATCH_BYTES))
+        return chain.from_iterable(map(self.feed, pieces))
 
     def close(self) -> Iterator[Frame | Broken]:
         self._buffer.ended = True
-        yield from iter(self._next, None)
+        return iter(self._next, None)
 
 
 def _read(buffer: Buffer, skip_lines: Callable[[list[bytes]], int] | None) -> Reading[None]:

@@ -3,7 +3,7 @@
 from codecs import BOM_UTF8
 
 from ..core.limits import MAX_EVENT_BYTES
-from .buffer import BATCH_BYTES, Buffer, Reading
+from .buffer import Buffer, Reading
 from .frames import HEAD_BYTES, Fault, Frame
 from .scan import is_complete
 
@@ -23,9 +23,7 @@ def read_sse(buffer: Buffer) -> Reading[None]:
             yield None
             continue
         number, whole, unfinished = buffer.line - 1, True, False
-        if lines := buffer.whole_lines(BATCH_BYTES):
-            buffer.drop_lines(lines)
-        else:
+        if not (lines := buffer.take_lines()):
             line, whole = yield from buffer.take_until(spare=_FIELD_ROOM)
             lines, unfinished = [line], not buffer.data
             buffer.drop(1)

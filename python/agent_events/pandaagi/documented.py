@@ -61,5 +61,5 @@ def _payload(event: ToolStartEvent | ToolEndEvent, tag: str, tool: Documented) -
     if tag == "web_search_result":
         return output.get("results") if isinstance(output, dict) else output
     return merge(
-        merge(output if isinstance(output, dict) else {"output": output}, data), event.data.model_extra or {}
+        merge(output if isinstance(output, dict) else {"output": output}, data), event.data.model_extra
     )

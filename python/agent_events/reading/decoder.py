@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from ..core import jsontext
@@ -30,9 +31,20 @@ class Decoder:
         self._allow_unknown = allow_unknown
         self._canonical = canonical
         self._strict = strict
+        # A short cut for the types met so far that only one family has.
+        self._usual: dict[str, tuple[str, Callable[[Any], object], Callable[[Any], Event]]] = {}
 
     def from_text(self, text: bytes) -> Event:
-        return self._event(jsontext.decode(text), text)
+        value = jsontext.load(text)
+        try:
+            name, to_canonical, validate = self._usual[value["type"]]
+            if to_canonical(value) is value:
+                event = validate(value)
+                self.family = name
+                return event
+        except (KeyError, TypeError, ValueError):
+            pass
+        return self._event(value, text)
 
     def from_object(self, source: object) -> Event:
         if isinstance(source, Event):
@@ -50,7 +62,14 @@ class Decoder:
         except (KeyError, TypeError):
             return self._unfamiliar(value, raw)
         if len(owners) == 1:
-            return self._build(get_family(owners[0]), value, raw)
+            family = get_family(owners[0])
+            if not self._strict:
+                self._usual[value["type"]] = (
+                    family.name,
+                    family.native.to_canonical,
+                    family.validators[value["type"]],
+                )
+            return self._build(family, value, raw)
         return settle(value, owners, self.family, lambda family: self._build(family, value, raw))
 
     def _unfamiliar(self, value: Any, raw: object) -> Event:

@@ -30,10 +30,12 @@ class Parser:
         return Position(self._file, None, self._objects - 1 if self._objects else None)
 
     def feed(self, item: object) -> Iterator[Event | InvalidEvent]:
+        if isinstance(item, bytes):
+            return self._from_frames(self._framer.feed(item))
         if isinstance(item, str):
-            item = item.encode(errors="surrogatepass")
-        if isinstance(item, bytes | bytearray | memoryview):
-            return self._from_frames(self._framer.feed(bytes(item)))
+            return self.feed(item.encode(errors="surrogatepass"))
+        if isinstance(item, bytearray | memoryview):
+            return self.feed(bytes(item))
         if isinstance(item, InvalidEvent):  # the source itself is damaged
             return iter([self._placed(item)])
         self._frame = None
