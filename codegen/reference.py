@@ -5,7 +5,6 @@ import re
 
 from agent_events.contract.loading import FamilySchemas
 from agent_events.core.bundles import Bundle, Schema
-from agent_events.core.limits import MAX_INTEGER
 
 from .layout import NOTICE, PAGES
 from .names import attribute, guard, member
@@ -55,9 +54,8 @@ def _value(bundle: Bundle, schema: Schema) -> str:
 def _option(bundle: Bundle, schema: Schema) -> str:
     if "properties" in schema:
         return _link(schema["title"])
-    stated = {key: value for key, value in schema.items() if value not in (MAX_INTEGER, -MAX_INTEGER)}
     inner = schema.get("items") or schema.get("additionalProperties")
-    return _text(bundle.describe(stated)) + (f", each value {_value(bundle, inner)}" if inner else "")
+    return _text(bundle.describe(schema)) + (f", each value {_value(bundle, inner)}" if inner else "")
 
 
 def _link(title: str) -> str:

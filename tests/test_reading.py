@@ -110,11 +110,11 @@ def test_a_real_sse_server():
 
     async def main(url):
         async with httpx.AsyncClient(trust_env=False) as client, client.stream("GET", url) as response:
-            return await aread_all(response.aiter_bytes())
+            return await aread_all(response)
 
     with serving(app) as url:
         with httpx.stream("GET", url, trust_env=False) as response:
-            events = read(response.iter_bytes())
+            events = read(response)
             got_first.append(next(events))
             assert [event.to_dict() for event in (*got_first, *events)] == EVENTS
         assert asyncio.run(main(url)) == EVENTS
@@ -147,6 +147,7 @@ def test_an_async_on_invalid_is_awaited():
 def test_nan_in_a_trajectory_costs_one_event():
     bad = {"type": "ToolExecutionEvent", "tool_name": "", "tool_args": {"x": float("nan")}}
     events, [error] = read_all(json.dumps([EVENTS[3], bad, EVENTS[3]], indent=2).encode())
+    assert error.type == "ToolExecutionEvent"
     assert (len(events), error.index, error.line, error.problems[0].pointer) == (2, 1, 5, "/tool_args/x")
 
 

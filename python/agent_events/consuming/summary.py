@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.models import Event
-from ..reading import read
+from ..reading.readers import Reader, read
+from ..reading.sources import Source
 from . import activities as do
 from .totals import Totals
 
@@ -138,10 +137,10 @@ class Summary(Totals):
         agent.status, agent.name = activity.status, activity.name or agent.name
 
 
-def summarize(events: Iterable[Event] | str | os.PathLike[str] = ()) -> Summary:
-    """The summary of these events, or of a file. With no argument, an empty one to `add` events to."""
+def summarize(events: Source = ()) -> Summary:
+    """The summary of these events, or of anything that `read` takes. With none, an empty one to `add` to."""
     summary = Summary()
-    for event in read(events) if isinstance(events, str | os.PathLike) else events:
+    for event in events if isinstance(events, Reader) else read(events):
         summary.add(event)
     return summary
 

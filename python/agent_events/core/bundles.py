@@ -7,6 +7,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from .limits import MAX_INTEGER
+
 Schema: TypeAlias = dict[str, Any]
 
 BUNDLES = Path(__file__).parent.parent / "bundles"
@@ -115,7 +117,9 @@ def _describe(schema: Schema) -> str:
 
 
 def _span(schema: Schema, keyword_ending: str, wording: str) -> str:
-    low, high = schema.get(f"min{keyword_ending}"), schema.get(f"max{keyword_ending}")
+    # The bounds that every integer has go without saying.
+    stated = {keyword: value for keyword, value in schema.items() if value not in (MAX_INTEGER, -MAX_INTEGER)}
+    low, high = stated.get(f"min{keyword_ending}"), stated.get(f"max{keyword_ending}")
     if low is None and high is None:
         return ""
     span = f"at most {high}" if low is None else f"at least {low}" if high is None else f"{low} to {high}"

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from .bundles import Bundle, Schema
 from .display import excerpt, shorten, suggestion
 from .errors import Code, InvalidEvent, Problem, UnknownEventType, pointer_to
+from .limits import MAX_INTEGER
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -129,4 +130,7 @@ def _has_type(value: Any, expected: str | None) -> bool:
 
 
 def _unexpected(bundle: Bundle, schema: Schema, value: Any, path: Path, code: Code) -> Problem:
-    return Problem(pointer_to(path), code, f"expected {bundle.describe(schema)}, got {excerpt(value)}")
+    beyond = ", which is beyond ±(2^53-1)" if code is Code.OUT_OF_RANGE and abs(value) > MAX_INTEGER else ""
+    return Problem(
+        pointer_to(path), code, f"expected {bundle.describe(schema)}, got {excerpt(value)}{beyond}"
+    )

@@ -62,7 +62,7 @@ def load(source: object) -> Any:
         # msgspec enforces every rule but these two.
         if size <= SHORT_TEXT or not (_may_nest_too_deep(value) or may_hold_huge_integer(text)):
             return value
-    _check(value, [], source)
+    _check_whole(value, source)
     return value
 
 
@@ -75,7 +75,7 @@ def encode(value: object) -> tuple[bytes, Any]:
             return text, copy
     except _QUICK_FAILURES:
         pass
-    _check(value, [], value)
+    _check_whole(value, value)
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
     try:
         return text, load(text)
@@ -136,6 +136,15 @@ def _syntax_message(error: json.JSONDecodeError) -> str:
     cause = next((cause for start, cause in _SYNTAX_CAUSES.items() if re.match(start, rest)), fallback)
     line = f"line {error.lineno} of the value, " if error.lineno > 1 else ""
     return f"not JSON at {line}column {error.colno}: {cause}"
+
+
+def _check_whole(value: object, raw: object) -> None:
+    try:
+        _check(value, [], raw)
+    except InvalidEvent as error:
+        if isinstance(value, dict) and isinstance(value.get("type"), str):
+            error.type = value["type"]
+        raise
 
 
 def _check(value: object, path: list[str | int], raw: object) -> None:

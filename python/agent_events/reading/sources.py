@@ -34,6 +34,8 @@ def items_of(source: Any) -> Generator[object, None, None]:
             yield from _chunks_of(file)
     elif isinstance(source, bytes | bytearray | memoryview):
         yield source
+    elif hasattr(source, "iter_bytes"):  # an httpx response, whose `read` waits for the end
+        yield from source.iter_bytes()
     elif hasattr(source, "read"):
         yield from _chunks_of(source)
     elif isinstance(source, Mapping | Event) or not isinstance(source, Iterable):
@@ -47,6 +49,8 @@ def items_of(source: Any) -> Generator[object, None, None]:
 async def async_items_of(source: Any) -> AsyncGenerator[object, None]:
     import asyncio
 
+    if hasattr(source, "aiter_bytes"):
+        source = source.aiter_bytes()
     if inspect.iscoroutinefunction(getattr(source, "read", None)):
         while chunk := await source.read(_CHUNK):
             yield chunk

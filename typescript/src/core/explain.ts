@@ -39,7 +39,7 @@ export function explain(
 
 function* inValue(bundle: Bundle, schema: Schema, value: unknown, path: Path): Iterable<Problem> {
   const unexpected = (code: Code, got = excerpt(value)) =>
-    problemAt(path, code, `expected ${describe(bundle, schema)}, got ${got}`);
+    problemAt(path, code, `expected ${describe(bundle, schema)}, got ${got}${beyond(code, value)}`);
   const fitting = alternatives(bundle, schema).filter((option) => hasType(value, option.type));
   const [option] = fitting;
   if (!option) {
@@ -119,4 +119,9 @@ function firstOf(problems: Iterable<Problem>): Problem[] {
   const first: Problem[] = [];
   for (const problem of problems) if (first.push(problem) === MAX_PROBLEMS) break;
   return first;
+}
+
+function beyond(code: string, value: unknown): string {
+  const isUnsafe = code === "out_of_range" && Math.abs(value as number) > Number.MAX_SAFE_INTEGER;
+  return isUnsafe ? ", which is beyond ±(2^53-1)" : "";
 }

@@ -65,7 +65,9 @@ function describeOne(schema: Schema): string {
   if (schema.const !== undefined) return JSON.stringify(schema.const);
   if (schema.enum) return `one of ${schema.enum.map((value) => JSON.stringify(value)).join(", ")}`;
   const form = schema.title ? ` in ${schema.title} form` : ` matching ${schema.pattern}`;
-  const range = span(schema.minimum, schema.maximum, "({})");
+  // The bounds that every integer has go without saying.
+  const stated = (bound?: number) => (Math.abs(bound ?? 0) === Number.MAX_SAFE_INTEGER ? undefined : bound);
+  const range = span(stated(schema.minimum), stated(schema.maximum), "({})");
   const wordings: Record<string, string> = {
     string: `a string${schema.pattern ? form : ""}${span(schema.minLength, schema.maxLength, "of {} characters")}`,
     integer: `an integer${range}`,
