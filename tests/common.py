@@ -1,5 +1,6 @@
 """What several test files need."""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -115,6 +116,13 @@ def serving(app):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def finish(awaitable):
+    async def main():
+        return await asyncio.wait_for(awaitable, 20)
+
+    return asyncio.run(main())
 
 
 def delta(text="a", **fields):

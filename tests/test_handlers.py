@@ -5,11 +5,9 @@ import io
 
 import pytest
 
-from agent_events import InvalidEvent, follow, pandaagi, parse, read, summarize
+from agent_events import follow, pandaagi, parse, read, summarize
 from agent_events.handlers import BaseHandler, CompositeHandler, FilterHandler, LogsHandler
-from common import LOGS, NOW, delta, read_all, run
-
-RUN = read_all(LOGS / "mobilerun.jsonl")[0]
+from common import LOGS, NOW, delta, finish, run
 
 
 class Notes(BaseHandler):
@@ -46,13 +44,6 @@ def fail(event):
 
 async def fail_later(event):
     fail(event)
-
-
-def finish(awaitable):
-    async def main():
-        return await asyncio.wait_for(awaitable, 20)
-
-    return asyncio.run(main())
 
 
 def test_a_composite_keeps_its_order_through_failures_and_awaits(caplog):
@@ -113,80 +104,7 @@ def test_the_logs_handlers_options(monkeypatch):
     assert "\x1b[" not in printed(use_colors=True)
 
 
-class Source:
-    """Counts what is taken from it. After its events, it may wait for ever."""
-
-    def __init__(self, events, then_wait=False):
-        self.events, self.then_wait, self.taken, self.closed = events, then_wait, 0, False
-
-    async def __aiter__(self):
-        for event in self.events:
-            self.taken += 1
-            yield event
-        if self.then_wait:
-            await asyncio.Event().wait()
-
-    async def aclose(self):
-        self.closed = True
-
-
-def test_streaming_then_awaiting():
-    async def main():
-        source = Source(RUN)
-        following = follow(source)
-        async for _ in following.stream_events():
-            await asyncio.sleep(0)
-            assert source.taken == following.summary.counts.total()
-            if source.taken == 3:
-                break
-        summary = await following
-        assert (summary.success, summary.structured_output) == (True, {"alarm": "06:30"})
-        assert (source.taken, source.closed) == (len(RUN), True)
-        assert await following is summary
-
-    finish(main())
-
-
-def test_awaiting_takes_no_event_from_a_task_that_streams():
-    async def main():
-        following = follow(Source(RUN))
-
-        async def stream():
-            return [await asyncio.sleep(0.001, event) async for event in following.stream_events()]
-
-        task = asyncio.create_task(stream())
-        assert (await following).success
-        assert len(await task) == len(RUN)
-
-    finish(main())
-
-
-@pytest.mark.parametrize("where", ["awaiting", "reading", "in the loop's body"])
-def test_cancelling_closes_the_source(where):
-    async def main():
-        source = Source(RUN[:2], then_wait=True)
-        following = follow(source)
-
-        async def consume():
-            if where == "awaiting":
-                await following
-            async for _ in following.stream_events():
-                await asyncio.sleep(0 if where == "reading" else 60)
-
-        task = asyncio.create_task(consume())
-        await asyncio.sleep(0.01)
-        task.cancel()
-        await asyncio.wait([task])
-        assert task.cancelled()
-        assert source.closed
-        assert (await following).outcome == "cut_off"
-
-    finish(main())
-
-
-def test_a_bad_event_raises_and_closes_the_source():
-    source = Source([delta(1), delta()])
-    with pytest.raises(InvalidEvent):
-        finish(follow(source))
-    assert source.closed
-    assert finish(follow([delta(1), delta()], on_invalid=lambda error: None)).text == "a"
+def test_follow_prints_the_text_that_was_held_back(capsys):
+    handler = LogsHandler()
+    finish(follow([delta("root"), delta("found", subagentId="a")], CompositeHandler([handler])))
+    assert capsys.readouterr().out == "| root\n  [a] | found\n"

@@ -82,6 +82,7 @@ def test_no_false_alarm_on_mobilerun_runs_and_trajectories(breaches):
     logs = [" ".join(names) for names in streams + [each[: rng.randint(0, 20)] for each in trajectories]]
     logs += [
         "Start Finalize Result",
+        "Start Finalize Result FastAgentInput FastAgentResponse",
         "Start ManagerInput RecordUIState Screenshot ManagerContext Finalize RecordUIState Screenshot Result",
         "CodeActInput CodeActResponse CodeActCode ToolExecution CodeActOutput CodeActEnd CodeActEnd",
         "ManagerContext ManagerResponse ManagerPlanDetails ScripterInput ScripterEnd ManagerContext",
@@ -110,7 +111,8 @@ def test_each_mobilerun_breach_is_reported_once(breaches):
 def test_an_unknown_or_broken_event_causes_no_breach(breaches):
     events, _ = read_all(LOGS / "mobilerun.jsonl")
     events[5:6] = [{"type": "NewEvent"}, {"type": "FastAgentResponseEvent"}]
-    assert breaches(events) == [[(7, "missing")]]
+    broken_end = [*mobile("Start Finalize"), {"type": "ResultEvent", "success": True, "reason": ""}]
+    assert breaches(events, broken_end * 2) == [[(7, "missing")], [(3, "missing"), (6, "missing")]]
 
 
 def tool(stage, name="ls", agent="", id="1"):

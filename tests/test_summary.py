@@ -174,6 +174,7 @@ def test_show_keeps_bodies_to_itself():
     events = [
         *records,
         {"type": "error", "error": secret},
+        {"type": "error", "error": {"name": "TypeValidationError", "value": "SECRET"}},
         {"type": "ScreenshotEvent", "screenshot": "SECRET00"},
         {"type": "new", "body": "SECRET"},
         {
@@ -199,3 +200,32 @@ def test_show_as_json_is_the_summary_alone():
         "file": str(log),
         **summarize(log).to_dict(),
     }
+
+
+def test_a_spawn_may_come_after_its_childs():
+    [a] = summary_of(spawn("a"), spawn("c", "b"), spawn("b", "a")).root.children
+    assert [(b.id, [c.id for c in b.children]) for b in a.children] == [("b", ["c"])]
+
+
+def test_a_reused_id_with_another_tool_is_another_call():
+    results = [{"type": "tool-result", "toolCallId": "1", "toolName": name} for name in "aab"]
+    assert [(call.name, len(call.results)) for call in summary_of(*results).tool_calls] == [
+        ("a", 2),
+        ("b", 1),
+    ]
+
+
+def test_pages_find_their_visits():
+    visits = [panda("web_navigation", {"url": url}) for url in "ab"]
+    pages = [panda("web_navigation_result", {"url": url, "content": "", "status_code": 200}) for url in "ab"]
+    assert [call.result["url"] for call in summary_of(*visits, *pages).tool_calls] == ["a", "b"]
+
+
+def test_interleaved_families_keep_their_own_runs():
+    events = [panda("web_search", {"query": ""}), *RUN[:3], panda("completed_task", {}), *RUN[3:]]
+    assert summary_of(*events).runs == ["succeeded"] * 2
+
+
+def test_show_starts_a_line_for_a_new_message_and_never_splits_an_emoji():
+    events = [delta("one", messageId="1"), delta("two \ud83d", messageId="2"), spawn("a"), delta("\ude00")]
+    assert shown(*events) == ["| one", "| two ", "  [a] + started", "| 😀"]

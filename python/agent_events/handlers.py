@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import sys
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from threading import Lock
@@ -68,6 +69,9 @@ class CompositeHandler(BaseHandler):
     def is_async(self) -> bool:
         return any(map(dispatch.is_async, dispatch.as_listeners(self.handlers)))
 
+    def flush(self) -> None:
+        dispatch.flush(dispatch.as_listeners(self.handlers))
+
 
 class LogsHandler(BaseHandler):
     """Prints the timeline of `agent-events show`. Colours need a terminal, and NO_COLOR unset."""
@@ -87,6 +91,7 @@ class LogsHandler(BaseHandler):
             self._stream, colors=use_colors, timestamps=show_timestamps, compact=compact_mode
         )
         self._lock = Lock()
+        weakref.finalize(self, self._timeline.flush)  # an Apex run has no end that would do it
 
     def process(self, event: Event) -> None:
         with self._lock:

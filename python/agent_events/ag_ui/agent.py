@@ -53,13 +53,13 @@ class Agent:
         self._ids = ids
         self._message: _Message | None = None
         self._open_calls: dict[str, _Call] = {}
-        self._closed_calls: OrderedDict[str, str] = OrderedDict()  # from the agent's id to ours
+        self._closed_calls: OrderedDict[tuple[str, str], str] = OrderedDict()  # our id, by its id and name
 
     def say(self, said: do.Text | do.Reasoning) -> Iterator[AgUiEvent]:
         if not said.text:
             return
         kind, message = _KINDS[type(said)], self._message
-        if message is None or message.kind is not kind or said.whole:
+        if message is None or message.kind is not kind or said.whole or (said.first and not message.half):
             yield from self._end_message()
             message = self._message = _Message(kind, {"messageId": next(self._ids), **self.owner})
             for name, fields in kind.opening.items():
@@ -88,14 +88,15 @@ class Agent:
         yield from self._end_call(call.id, as_json(call.arguments))
 
     def result(self, result: do.ToolResult) -> Iterator[AgUiEvent]:
-        if result.id in self._open_calls or result.id not in self._closed_calls:
+        key = result.id, result.name
+        if result.id in self._open_calls or key not in self._closed_calls:
             yield from self._start_call(result.id, result.name)
             yield from self._end_call(result.id)
         value = result.result
         yield {
             "type": "TOOL_CALL_RESULT",
             "messageId": next(self._ids),
-            "toolCallId": self._closed_calls[result.id],
+            "toolCallId": self._closed_calls[key],
             "role": "tool",
             "content": fitting(well_formed(value) if isinstance(value, str) else as_json(value)),
             **({"metadata": {"failed": True}} if result.failed else {}),
@@ -129,7 +130,7 @@ class Agent:
         for delta in deltas(arguments or well_formed("".join(call.pieces))):
             yield {"type": "TOOL_CALL_ARGS", "toolCallId": call.id, "delta": delta, **self.owner}
         yield {"type": "TOOL_CALL_END", "toolCallId": call.id, **self.owner}
-        self._closed_calls[id] = call.id
-        self._closed_calls.move_to_end(id)
+        self._closed_calls[id, call.name] = call.id
+        self._closed_calls.move_to_end((id, call.name))
         if len(self._closed_calls) > _REMEMBERED_CALLS:
             self._closed_calls.popitem(last=False)

@@ -9,13 +9,18 @@ _FAILED_RESULTS = ("error-text", "error-json", "execution-denied")
 
 
 class Mapper:
+    def __init__(self) -> None:
+        self._messages: dict[str | None, str] = {}  # each agent's latest
+
     def __call__(self, event: apex.StreamEvent) -> Iterator[do.Activity]:
         agent = vars(event).get("subagent_id") or None
         # On the tag, since a class pattern costs a Python call for each model that it is not.
-        if event.type == "text-delta":
-            yield do.Text(event.text, agent)
-        elif event.type == "reasoning-delta":
-            yield do.Reasoning(event.text, agent)
+        if event.type == "text-delta" or event.type == "reasoning-delta":
+            first = False
+            if event.text and (message := event.message_id):
+                first = self._messages.get(agent, message) != message
+                self._messages[agent] = message
+            yield (do.Text if event.type == "text-delta" else do.Reasoning)(event.text, agent, first=first)
         elif event.type == "tool-call-delta":
             yield do.ToolCallDelta(event.tool_call_id, None, event.args_text_delta, agent)
         else:
@@ -28,9 +33,10 @@ def _activities(event: apex.StreamEvent, agent: str | None) -> Iterator[do.Activ
             yield do.ToolCallDelta(event.tool_call_id, event.tool_name, "", agent)
         case apex.ToolCallCompleteEvent():
             yield do.ToolCall(event.tool_call_id, event.tool_name, event.args, agent)
+        case apex.ToolResultEvent(result={"type": kind} as result) if kind in _FAILED_RESULTS:
+            yield do.ToolResult(event.tool_call_id, event.tool_name, result.get("value", result), True, agent)
         case apex.ToolResultEvent():
-            failed = isinstance(event.result, dict) and event.result.get("type") in _FAILED_RESULTS
-            yield do.ToolResult(event.tool_call_id, event.tool_name, event.result, failed, agent)
+            yield do.ToolResult(event.tool_call_id, event.tool_name, event.result, False, agent)
         case apex.ToolOutputDeniedEvent():
             yield do.ToolResult(event.tool_call_id, event.tool_name, "denied", True, agent)
         case apex.ToolApprovalRequestEvent():

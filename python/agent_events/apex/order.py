@@ -19,6 +19,7 @@ class Rules:
     def forgive(self) -> None:
         self._doubts += 1
         self._next_steps.clear()
+        self._tool_names.clear()
 
     def check(self, event: apex.StreamEvent) -> Iterator[Breach]:
         agent = vars(event).get("subagent_id") or None

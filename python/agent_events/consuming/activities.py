@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeAlias
 from ..core.extras import family_extra
 from ..core.models import Event, UnknownEvent
 
-_MESSAGE_KEYS = ("message", "value", "error", "reason", "name")
+_MESSAGE_KEYS = ("message", "error", "reason", "name")
 
 
 @dataclass(slots=True)
@@ -37,6 +37,7 @@ class Text:
     text: str
     agent: str | None = None
     whole: bool = False
+    first: bool = False  # of a new message
 
 
 @dataclass(slots=True)
@@ -46,6 +47,7 @@ class Reasoning:
     text: str
     agent: str | None = None
     whole: bool = False
+    first: bool = False  # of a new message
 
 
 @dataclass(slots=True)

@@ -156,12 +156,13 @@ def _checked(topic: Topic) -> Topic:
 
 
 def _is(subscribed: Topic, asked: Topic) -> bool:
-    """Whether they are one topic. A class and its type name are."""
+    """Whether they are one topic. A class and its type name are, unless another family has that name."""
     return subscribed == asked or subscribed in _type_names(asked) or asked in _type_names(subscribed)
 
 
 def _type_names(topic: Topic) -> tuple[str, ...]:
-    return () if isinstance(topic, str) else get_args(topic.model_fields["type"].annotation)
+    names = () if isinstance(topic, str) else get_args(topic.model_fields["type"].annotation)
+    return tuple(name for name in names if len(families_by_type()[name]) == 1)
 
 
 def _brief(message: str) -> str:

@@ -48,9 +48,18 @@ def call_now(listeners: Iterable[Listener], event: Event) -> None:
             log.error("%s is async, and was not awaited. Use it with follow().", _name(listener))
 
 
+def flush(listeners: Iterable[Listener]) -> None:
+    """Tells each handler that has a `flush` method that no more events will come."""
+    for listener in listeners:
+        if method := getattr(_handler_of(listener), "flush", None):
+            try:
+                method()
+            except Exception:
+                log.exception("%s failed to flush", _name(listener))
+
+
 def is_async(listener: object) -> bool:
-    owner = getattr(listener, "__self__", None)
-    if getattr(listener, "__name__", "") == "process" and getattr(owner, "is_async", False):
+    if getattr(_handler_of(listener), "is_async", False):
         return True
     return any(map(inspect.iscoroutinefunction, (listener, type(listener).__call__)))
 
@@ -75,10 +84,15 @@ def _call_until_async(rest: Iterator[Listener], event: Event) -> tuple[Listener,
 async def _finish(
     waiting: tuple[Listener, Awaitable[object]] | None, rest: Iterator[Listener], event: Event
 ) -> None:
+    import asyncio
+
     while waiting:
         try:
             await waiting[1]
-        except Exception:
+        except (Exception, asyncio.CancelledError) as error:
+            task = asyncio.current_task()
+            if not isinstance(error, Exception) and task and task.cancelling():
+                raise  # we were cancelled, and not merely something that the listener awaited
             _report(waiting[0], event)
         waiting = _call_until_async(rest, event)
 
@@ -88,5 +102,9 @@ def _report(listener: Listener, event: Event) -> None:
 
 
 def _name(listener: object) -> str:
-    owner = getattr(listener, "__self__", None)
-    return str(getattr(owner, "name", None) or getattr(listener, "__qualname__", type(listener).__name__))
+    name = getattr(_handler_of(listener), "name", None)
+    return str(name or getattr(listener, "__qualname__", type(listener).__name__))
+
+
+def _handler_of(listener: object) -> object:
+    return getattr(listener, "__self__", None) if getattr(listener, "__name__", "") == "process" else None

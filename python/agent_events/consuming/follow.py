@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import inspect
-from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
+from collections.abc import AsyncIterable, AsyncIterator, Coroutine, Generator, Iterable
+from contextlib import suppress
 from typing import Any, Self
 
 from ..core.models import Event
 from ..reading.readers import OnInvalid, aread
-from ..reading.sources import Source
+from ..reading.sources import Source, close_source
 from . import dispatch
 from .runs import Outcome
 from .summary import Summary
@@ -26,23 +26,16 @@ class Run:
         self._source = source if self._workflow is None else source.stream_events()
         self._reader = aread(self._source, family=family, on_invalid=on_invalid)
         self._listeners = listeners
-        self._closed = False
-        self._turn = asyncio.Lock()
-        self._streamer: asyncio.Task[Any] | None = None
-        self._not_streaming = asyncio.Event()
+        self._turn = asyncio.Lock()  # to read one event, and give it to the handlers
+        self._read_scope: asyncio.Timeout | None = None
+        self._streamer: asyncio.Task[Any] | None = None  # the task that is in a loop over the events
+        self._loop_ended = asyncio.Event()
         self._closing: asyncio.Task[None] | None = None
+        self._failure: Exception | None = None
 
-    async def stream_events(self) -> AsyncGenerator[Event, None]:
+    def stream_events(self) -> _Stream:
         """Each event, after the handlers have had it. After a `break`, the run can still be awaited."""
-        self._streamer = asyncio.current_task()
-        if self._streamer:
-            self._streamer.add_done_callback(self._after_streamer)
-        self._not_streaming.clear()
-        try:
-            while event := await self._next():
-                yield event
-        finally:
-            self._not_streaming.set()
+        return _Stream(self)
 
     def __await__(self) -> Generator[Any, None, Summary]:
         return self._result().__await__()
@@ -55,61 +48,114 @@ class Run:
 
     async def aclose(self) -> None:
         """Closes the source. A workflow that is still running is cancelled."""
-        if self._closed:
-            return
-        self._closed = True
-        if self._workflow is not None and not self._workflow.is_done():
-            await self._workflow.cancel_run()
-        if not self._turn.locked():  # otherwise the task that is reading finishes the job
-            await self._release()
+        await asyncio.shield(self._start_closing())
 
     async def _result(self) -> Summary:
         try:
             await asyncio.sleep(0)  # a task that was just created to stream the events gets them all
-            if self._streamer not in (None, asyncio.current_task()):
-                await self._not_streaming.wait()
-            while await self._next():
-                pass
+            while True:
+                while self._streamer not in (None, asyncio.current_task()):
+                    await self._loop_ended.wait()
+                if not await self._next():
+                    break
         except asyncio.CancelledError:
             await self.aclose()
             raise
+        if self._failure:
+            raise self._failure
         return self.summary
 
     async def _next(self) -> Event | None:
         event = None
         try:
             async with self._turn:
-                event = await self._read() if not self._closed else None
+                if not self._closing and (read := await self._read()):
+                    self.summary.add(read)
+                    if pending := dispatch.call(self._listeners, read):
+                        await pending
+                    event = read
+        except Exception as error:
+            self._failure = error
+            raise
         finally:
-            if event is None or self._closed:
+            if event is None:
                 await self.aclose()
-                await self._release()
         return event
+
+    async def _next_or_stop(self) -> Event:
+        if event := await self._next():
+            return event
+        raise StopAsyncIteration
 
     async def _read(self) -> Event | None:
-        event = await anext(self._reader, None)
-        if event:
-            self.summary.add(event)
-            if pending := dispatch.call(self._listeners, event):
-                await pending
-        elif self._workflow is not None:
-            try:
-                await self._workflow
-            except Exception:
-                if self.summary.outcome is not Outcome.FAILED:  # or else an event has told of it
-                    raise
-        return event
+        scope = asyncio.timeout(None)  # closing the run makes it expire
+        try:
+            async with scope:
+                self._read_scope = scope
+                if event := await anext(self._reader, None):
+                    return event
+                if self._workflow is not None:
+                    await self._workflow
+        except Exception:
+            # A failed workflow raises what its last event has told of already.
+            is_told = self._workflow is not None and self.summary.outcome is Outcome.FAILED
+            if not (scope.expired() or is_told):
+                raise
+        finally:
+            self._read_scope = None
+        return None
 
-    async def _release(self) -> None:
+    def _start_closing(self) -> asyncio.Task[None]:
+        if self._closing is None:
+            self._closing = asyncio.create_task(self._close())
+        return self._closing
+
+    async def _close(self) -> None:
+        if self._read_scope:
+            self._read_scope.reschedule(0)
+            async with self._turn:
+                pass
+        if self._workflow is not None and not self._workflow.is_done():
+            await self._workflow.cancel_run()
         await self._reader.aclose()
-        close = getattr(self._source, "aclose", None) or getattr(self._source, "close", None)
-        if close and inspect.isawaitable(pending := close()):
-            await pending
+        await close_source(self._source)
+        dispatch.flush(self._listeners)
 
-    def _after_streamer(self, task: asyncio.Task[Any]) -> None:
-        self._not_streaming.set()
-        if task.cancelled() and not self._closed:  # in the body of its loop, where we could not see it
-            self._closing = asyncio.create_task(self.aclose())
+
+class _Stream:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def __aiter__(self) -> AsyncIterator[Event]:
+        return _Loop(self._run)
+
+    def __anext__(self) -> Coroutine[Any, Any, Event]:
+        return self._run._next_or_stop()  # not async itself, or a traceback would keep a `_Loop` alive
+
+
+class _Loop(_Stream):
+    """One `async for`. It alone holds this object, so however it is left, `__del__` runs at that moment."""
+
+    _task = None
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        task = asyncio.current_task()
+        if run._streamer not in (None, task):
+            raise RuntimeError("another task is streaming this run; use handlers for a second consumer")
+        run._streamer = self._task = task
+        run._loop_ended.clear()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    def __del__(self) -> None:
+        if self._task:
+            self._run._streamer = None
+            with suppress(RuntimeError):  # the event loop is gone
+                self._run._loop_ended.set()
+                if self._task.cancelling() and asyncio.get_running_loop():
+                    self._run._start_closing()
 
 
 def follow(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
@@ -10,7 +9,7 @@ from ..core.errors import Code, Problem
 from ..core.extras import family_extra
 from ..core.models import Event, UnknownEvent
 from .activities import Activities, Start
-from .runs import Outcome, Runs
+from .runs import Runs
 
 
 class Breach(NamedTuple):
@@ -35,26 +34,29 @@ class OrderCheck:
     def __init__(self) -> None:
         self._rules: dict[str | None, Rules | None] = {}
         self._activities = Activities()
-        self._runs: defaultdict[str | None, Runs] = defaultdict(Runs)  # a log may interleave families
+        self._runs = Runs()
+        self._may_have_ended = False  # on an event that could not be read
 
     def check(self, event: Event) -> Iterator[Breach]:
         if isinstance(event, UnknownEvent):
             return
-        if event.family not in self._rules:
-            make = family_extra(event.family, "order", "Rules")
-            self._rules[event.family] = make() if make else None
-        if rules := self._rules[event.family]:
+        family = event.family
+        if family not in self._rules:
+            make = family_extra(family, "order", "Rules")
+            self._rules[family] = make() if make else None
+        if rules := self._rules[family]:
             yield from rules.check(event)
-        runs = self._runs[event.family]
         for activity in self._activities.of(event):
-            if type(activity) is Start and runs.latest is Outcome.CUT_OFF:
+            if type(activity) is Start and self._runs.awaits_end(family) and not self._may_have_ended:
                 yield Breach(Problem("", Code.CUT_OFF, "a new run starts, and the last one was cut off"))
-            runs.add(activity)
+            self._runs.add(activity, family)
+        self._may_have_ended = False
 
     def forgive(self) -> None:
+        self._may_have_ended = True
         for rules in filter(None, self._rules.values()):
             rules.forgive()
 
     def close(self) -> Iterator[Breach]:
-        if any(runs.latest is Outcome.CUT_OFF for runs in self._runs.values()):
+        if any(map(self._runs.awaits_end, self._rules)) and not self._may_have_ended:
             yield Breach(Problem("", Code.CUT_OFF, "the run is cut off: the log stops here, before its end"))

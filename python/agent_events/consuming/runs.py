@@ -15,25 +15,29 @@ class Outcome(StrEnum):
 
 
 class Runs:
-    """`outcomes` holds each run's outcome, were the log to stop here."""
+    """`outcomes` holds each run's outcome, were the log to stop here. Families may be interleaved."""
 
     def __init__(self) -> None:
         self.outcomes: list[Outcome] = []
-        self.end: End | None = None  # of the last run
+        self.latest = Outcome.UNKNOWN  # of the run that the last activity belongs to
+        self.end: End | None = None  # of that run
+        self._open: dict[str | None, int] = {}
 
-    @property
-    def latest(self) -> Outcome:
-        return self.outcomes[-1] if self.outcomes else Outcome.UNKNOWN
+    def awaits_end(self, family: str | None = None) -> bool:
+        return family in self._open and self.outcomes[self._open[family]] is Outcome.CUT_OFF
 
-    def add(self, activity: Activity) -> None:
+    def add(self, activity: Activity, family: str | None = None) -> None:
         if type(activity) is Other:
             return
         starts = type(activity) is Start
-        if self.end or not self.outcomes or (starts and self.latest is Outcome.CUT_OFF):
+        if family not in self._open or (starts and self.awaits_end(family)):
+            self._open[family] = len(self.outcomes)
             self.outcomes.append(Outcome.UNKNOWN)
-            self.end = None
+        run, self.end = self._open[family], None
         if starts:
-            self.outcomes[-1] = Outcome.CUT_OFF
+            self.outcomes[run] = Outcome.CUT_OFF
         elif type(activity) is End:
-            self.outcomes[-1] = Outcome.SUCCEEDED if activity.success else Outcome.FAILED
+            self.outcomes[run] = Outcome.SUCCEEDED if activity.success else Outcome.FAILED
             self.end = activity
+            del self._open[family]
+        self.latest = self.outcomes[run]

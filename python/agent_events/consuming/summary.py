@@ -42,8 +42,12 @@ class Agent:
     name: str | None = None
     status: str | None = None
     parent: str | None = None
-    children: list[Agent] = field(default_factory=list, repr=False)
+    _children: dict[str | None, Agent] = field(default_factory=dict, repr=False)
     _pieces: list[str] = field(default_factory=list, repr=False)
+
+    @property
+    def children(self) -> list[Agent]:
+        return list(self._children.values())
 
     @property
     def text(self) -> str:
@@ -116,25 +120,32 @@ class Summary(Totals):
         key = activity.agent, activity.id
         call = self._latest_calls.get(key)
         # An id may be used again once its call is over.
-        if call is None or (starts_anew and (call.results or call._pieces is None)):
+        is_another = call and (
+            (starts_anew and (call.results or call._pieces is None))
+            or (call.name and activity.name and call.name != activity.name)
+        )
+        if call is None or is_another:
             call = self._latest_calls[key] = ToolUse(activity.id, activity.name, activity.agent)
             self.tool_calls.append(call)
         call.name = call.name or activity.name
         return call
 
     def _new_agent(self, id: str | None, parent: Agent) -> Agent:
-        agent = self.agents[id] = Agent(id, parent=parent.id)
-        parent.children.append(agent)
+        agent = self.agents[id] = parent._children[id] = Agent(id, parent=parent.id)
         return agent
 
     def _note_sub_agent(self, activity: do.SubAgent, parent: Agent) -> None:
         agent = self.agents.get(activity.id) or self._new_agent(activity.id, parent)
-        # One that spoke before its spawn was taken for a child of the root. A leaf can move without a loop.
-        if agent.parent is None and parent is not self.root and parent is not agent and not agent.children:
-            self.root.children[:] = [child for child in self.root.children if child is not agent]
+        # One that was heard of before its spawn was taken for a child of the root.
+        if agent.parent is None and parent is not self.root and not self._is_within(parent, agent):
+            parent._children[agent.id] = self.root._children.pop(agent.id)
             agent.parent = parent.id
-            parent.children.append(agent)
         agent.status, agent.name = activity.status, activity.name or agent.name
+
+    def _is_within(self, inner: Agent, outer: Agent) -> bool:
+        while outer._children and inner is not outer and inner is not self.root:
+            inner = self.agents[inner.parent]
+        return inner is outer
 
 
 def summarize(events: Source = ()) -> Summary:

@@ -40,9 +40,10 @@ class Timeline(Totals):
 
     def flush(self) -> None:
         """Writes the text that is held back, and ends the line."""
-        for speaker in list(self._held):
-            self._release(speaker)
-        self._end_line()
+        if not self._stream.closed:
+            for speaker in list(self._held):
+                self._write_text(speaker, self._held.pop(speaker))
+            self._end_line()
 
     def write_summary(self) -> None:
         self.flush()
@@ -74,9 +75,9 @@ class Timeline(Totals):
         agent = activity.agent
         match activity:
             case do.Text():
-                self._say((agent, ""), activity.text, activity.whole)
+                self._say(activity, "")
             case do.Reasoning() if not self._compact:
-                self._say((agent, "dim"), activity.text, activity.whole)
+                self._say(activity, "dim")
             case do.ToolCall():
                 self._seen["tool calls"] += 1
                 self._line(agent, f"> {_brief(activity.name)} {_preview(activity.arguments)}", "cyan")
@@ -107,22 +108,30 @@ class Timeline(Totals):
         word = {"running": "+ started", "completed": "- completed", "failed": "- failed"}[activity.status]
         self._line(activity.id, word, "red" if activity.status == "failed" else "green")
 
-    def _say(self, speaker: Speaker, text: str, whole: bool) -> None:
-        if whole:
+    def _say(self, said: do.Text | do.Reasoning, style: str) -> None:
+        speaker = said.agent, style
+        if said.whole or said.first:
+            self._release_all()
             self._end_line()
-        held = self._held.pop(speaker, "") + text
-        has_turn = self._speaker is None or self._speaker[0] == speaker[0]
-        if not (has_turn or "\n" in held or len(held) >= _WIDTH):
-            self._held[speaker] = held
-            return
-        if not whole and "\ud800" <= held[-1:] <= "\udbff":  # the other half of the emoji is yet to come
-            held, self._held[speaker] = held[:-1], held[-1]
-        self._write_text(speaker, held)
-        if whole:
+        held = self._held[speaker] = self._held.get(speaker, "") + said.text
+        if self._speaker == speaker:
+            self._release(speaker)
+        elif not self._speaker or self._speaker[0] == said.agent or "\n" in held or len(held) >= _WIDTH:
+            self._release_all()
+        if said.whole:
             self._end_line()
+        if not self._speaker:
+            self._release_all()
+
+    def _release_all(self) -> None:
+        for speaker in list(self._held):
+            self._release(speaker)
 
     def _release(self, speaker: Speaker) -> None:
-        self._write_text(speaker, self._held.pop(speaker, ""))
+        text = self._held.pop(speaker)
+        if "\ud800" <= text[-1:] <= "\udbff":  # the other half of the emoji is yet to come
+            text, self._held[speaker] = text[:-1], text[-1]
+        self._write_text(speaker, text)
 
     def _write_text(self, speaker: Speaker, text: str) -> None:
         for number, line in enumerate(do.join_halves(text).replace("\r\n", "\n").split("\n")):
@@ -136,8 +145,7 @@ class Timeline(Totals):
                 self._stream.write(self._styled(printable(line.expandtabs(4)), speaker[1]))
 
     def _line(self, agent: str | None, text: str, style: str) -> None:
-        self._release((agent, "dim"))
-        self._release((agent, ""))
+        self._release_all()
         self._begin_line(agent)
         self._stream.write(self._styled(text.rstrip(), style) + "\n")
 

@@ -54,8 +54,9 @@ class Totals:
 
     def add(self, event: Event) -> None:
         self.counts[event.type] += 1
+        family = event.family
         for activity in self._activities.of(event):
-            self._runs.add(activity)
+            self._runs.add(activity, family)
             if type(activity) is do.Usage:
                 for name, count in vars(self.usage).items():
                     setattr(self.usage, name, count + getattr(activity, name))

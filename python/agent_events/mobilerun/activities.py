@@ -60,7 +60,8 @@ class Mapper:
             case mobile.ExecutorActionResultEvent() if not self._action_was_reported:
                 name = str(event.action.get("action", "action"))
                 yield self._call(name, event.action)
-                yield self._result(name, event.summary or event.error, not event.success)
+                result = event.summary if event.success else event.error or event.summary
+                yield self._result(name, result, not event.success)
             case mobile.CodeActCodeEvent() | mobile.ScripterExecutionEvent():
                 yield do.ToolCall("code", "code", {"code": event.code})
             case mobile.CodeActOutputEvent() | mobile.ScripterExecutionResultEvent():
@@ -83,7 +84,7 @@ class Mapper:
     def _said(self, thought: str, text: str) -> Iterator[do.Activity]:
         if thought:
             yield do.Reasoning(thought, whole=True)
-        if text and text != self._last_text:  # a run's answer comes again as its reason
+        if text:
             self._last_text = text
             yield do.Text(text, whole=True)
 
@@ -95,7 +96,8 @@ class Mapper:
         return do.ToolResult(f"call-{self._calls}", name, result, failed)
 
     def _end(self, success: bool, reason: str, output: dict[str, Any] | None = None) -> Iterator[do.Activity]:
-        yield from self._said("", reason if success else "")
+        if success and reason != self._last_text:  # the manager's answer comes again as the reason
+            yield from self._said("", reason)
         self._streaming, self._last_text = False, ""
         yield do.End(success, reason, output)
 

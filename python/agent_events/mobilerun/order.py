@@ -94,6 +94,8 @@ class Rules:
             self._places, self._is_stream = own, True
         elif reached := own & (allowed := _after(self._places, self._is_stream)):
             self._places = reached
+        elif self._places <= _BETWEEN_RUNS and (first := own & _after(frozenset(), False)):
+            self._places, self._is_stream = first, False  # a trajectory follows a stream
         else:
             yield breach(f"is out of order; expected {' or '.join(sorted(set(map(_tag, allowed))))}")
             # Either this event is astray or one before it is missing. Go on from both, to report it once.

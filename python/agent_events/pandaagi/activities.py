@@ -62,9 +62,10 @@ class Mapper:
             case _ if event.type in _RESULT_OF:
                 result = event.to_dict()["data"]
                 failed = isinstance(result, dict) and result.get("success") is False
+                echoed = {"url": result["url"]} if panda.is_web_navigation_result_event(event) else {}
                 if failed:  # a page that failed to load says why in its content
                     result = result.get("content") or result
-                yield from self._result(_RESULT_OF[event.type], {}, result, failed)
+                yield from self._result(_RESULT_OF[event.type], echoed, result, failed)
             case _:
                 yield self._call(event.type, event.to_dict()["data"])
 
@@ -80,10 +81,16 @@ class Mapper:
         if not calls:
             calls = [self._call(name, arguments)]
             yield calls[0]
-        # The SDK adds its defaults to the arguments between a call's start and its end.
-        call = next((call for call in calls if call.arguments.items() <= arguments.items()), calls[-1])
+        call = max(calls, key=lambda call: _likeness(call.arguments, arguments))
+        if not (_likeness(call.arguments, arguments) > 0 or call.arguments == arguments):
+            call = calls[-1]  # the SDK runs one at a time, so an earlier one has failed in silence
         self._open.remove(call)
         yield do.ToolResult(call.id, call.name, result, failed)
+
+
+def _likeness(started: dict[str, Any], ended: dict[str, Any]) -> int:
+    # Not equality: the SDK adds its defaults to the arguments between a call's start and its end.
+    return sum(1 if key in ended and ended[key] == value else -1 for key, value in started.items())
 
 
 def _documented(name: str) -> str:
