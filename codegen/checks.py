@@ -18,7 +18,18 @@ from .names import attribute, member
 # The names that generated modules import or define for themselves.
 _TAKEN_TITLES = {
     *("Annotated", "Any", "BaseStreamEvent", "ClassVar", "Event", "EventType", "False", "Family", "Field"),
-    *("Literal", "None", "Omittable", "Payload", "Rules", "Shadowable", "StreamEvent", "StrEnum", "True"),
+    *(
+        "Literal",
+        "Many",
+        "None",
+        "Omittable",
+        "Payload",
+        "Rules",
+        "Shadowable",
+        "StreamEvent",
+        "StrEnum",
+        "True",
+    ),
     *("TypeAlias", "TypeAliasType", "TypeIs"),
 }
 

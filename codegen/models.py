@@ -27,7 +27,7 @@ _PLAIN_TYPES = {"string": "str", "integer": "int", "number": "int | float"}
 _IMPORTS = [
     "typing.TYPE_CHECKING",
     "typing.Any",
-    *(f"agent_events.core.fields.{name}" for name in ("Omittable", "filled", "now")),
+    *(f"agent_events.core.fields.{name}" for name in ("Many", "Omittable", "filled", "now")),
     *(f"agent_events.core.models.{name}" for name in ("Payload", "Shadowable")),
 ]
 
@@ -132,7 +132,13 @@ def _field_marks(bundle: Bundle, field: Schema, required: bool) -> dict[str, Any
         default = f"filled({maker})"
     omittable = not required and "default" not in field and not bundle.is_nullable(field)
     takes = dict.fromkeys(_also_takes(bundle, option) for option in bundle.alternatives(field))
-    return {"default": default, "omittable": omittable, "takes": [each for each in takes if each]}
+    many = any(map(_can_be_sliced, bundle.alternatives(field)))
+    return {"default": default, "omittable": omittable, "many": many, "takes": list(filter(None, takes))}
+
+
+def _can_be_sliced(schema: Schema) -> bool:
+    typed_items = schema.get("items") or schema.get("additionalProperties")
+    return bool(typed_items) and "properties" not in schema and schema.get("minItems", 0) <= 1
 
 
 def _also_takes(bundle: Bundle, schema: Schema) -> str | None:

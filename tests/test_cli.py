@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from common import COMMAND, LOGS, delta, jsonl, read_all, run
+from common import COMMAND, LOGS, delta, jsonl, panda, read_all, run
 
 NATIVE = {"value": {}, "qualified_name": "a.StartEvent", "type": "StartEvent"}
 
@@ -66,6 +66,7 @@ def test_json_output():
         (delta(subagentID="w"), [], []),
         (delta(subagentID="w"), ["--strict"], ["unknown_key"]),
         ({"type": "error", "error": {"any": 1}}, ["--strict"], []),
+        (panda("web_search_result", [{"url": "", "title": "", "rank": 1}]), ["--strict"], ["unknown_key"]),
         (NATIVE, ["--strict"], []),
         (
             {"type": "FastAgentResponseEvent", "thought": "", "tool_call_status": {}},
@@ -189,3 +190,15 @@ def test_long_work_shows_a_bar_on_a_terminal():
     os.close(theirs)
     assert b"/?" in drawn
     assert out.count(b"\n") == 1
+
+
+def test_a_cut_off_gzip_file_is_one_problem_at_its_last_line(tmp_path):
+    packed = gzip.compress(jsonl(*(delta(str(number)) for number in range(1000))))
+    (tmp_path / "cut.gz").write_bytes(packed[: len(packed) // 2])
+    _, [problem], totals = validate(tmp_path / "cut.gz")
+    assert (problem["code"], problem["line"]) == ("cut_off", totals["valid"] + 1)
+
+
+def test_a_truncated_log_ends_an_ag_ui_run_in_an_error():
+    status, out, _ = run("convert", "-", "--to", "ag-ui", stdin=jsonl(delta()) + b'{"type": "te')
+    assert (status, "RUN_ERROR" in out, "RUN_FINISHED" in out) == (1, True, False)

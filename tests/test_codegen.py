@@ -108,12 +108,12 @@ def test_the_committed_files_are_what_the_generator_writes(seed):
 
 
 def test_a_new_event_and_a_new_family_need_no_code(project):
-    write(project / "schemas/apex/ping.json", event("ping", "PingEvent", {"at": 1}, at={"type": "integer"}))
+    write(project / "schemas/apex/zing.json", event("zing", "ZingEvent", {"at": 1}, at={"type": "integer"}))
     write(project / "schemas/fourth/sink.json", KITCHEN_SINK)
     write(project / "schemas/fourth/defs/b.json", part("B", ["b"], b={"type": "string"}))
     status, out = python(project, "-m", "codegen", "--check")
     assert status == 1
-    assert "+class PingEvent" in out
+    assert "+class ZingEvent" in out
     assert not (project / "python/agent_events/fourth").exists()
 
     status, out = python(project, "-m", "codegen")
@@ -121,13 +121,13 @@ def test_a_new_event_and_a_new_family_need_no_code(project):
     assert python(project, "-m", "codegen", "--check")[0] == 0
     program = """
 from agent_events import apex, fourth, read, summarize
-ping, sink = read([b'{"type": "ping"}\\n{"type": "sink", "get": "a"}'])
-print(apex.is_ping_event(ping), fourth.is_sink_event(sink), sink.get_, summarize([sink]).outcome)
+zing, sink = read([b'{"type": "zing"}\\n{"type": "sink", "get": "a"}'])
+print(apex.is_zing_event(zing), fourth.is_sink_event(sink), sink.get_, summarize([sink]).outcome)
 """
     assert python(project, "-c", program) == (0, "True True a unknown\n")
     assert python(project, "-m", "agent_events", "vendor", "copy", "--family", "fourth")[0] == 0
     assert "SinkEvent" in (project / "docs/events/fourth.md").read_text()
-    status, out = python(project, "-m", "pytest", "-q", "-k", "fourth or apex-ping")
+    status, out = python(project, "-m", "pytest", "-q", "-k", "fourth or apex-zing")
     assert (status, "7 passed" in out) == (0, True), out
 
 
@@ -180,23 +180,23 @@ def test_the_property_tests_catch_a_loosened_model(project, strict, loose):
     ],
 )
 def test_a_schema_outside_the_vocabulary_is_refused(tmp_path, field, complaint):
-    write(tmp_path / "new/ping.json", event("ping", "PingEvent", {}, at=field))
-    with pytest.raises(ContractError, match=rf"ping\.json#/properties/at{complaint}"):
+    write(tmp_path / "new/zing.json", event("zing", "ZingEvent", {}, at=field))
+    with pytest.raises(ContractError, match=rf"zing\.json#/properties/at{complaint}"):
         generate(tmp_path)
 
 
 @pytest.mark.parametrize(
     ("folder", "schema", "complaint"),
     [
-        ("new", event("ping", "PingEvent", {"at": "1"}, at={"type": "integer"}), "#/examples/0/at: does not"),
-        ("new", event("ping", "PingEvent", {}) | {"examples": []}, "at least one example"),
-        ("new", event("ping", "PingEvent", {}, aB={}, a_b={}), "would both be a_b"),
-        ("new", part("PingEvent", at={}), 'requires "type"'),
-        ("core", event("ping", "PingEvent", {}), "does not use already"),
-        ("my-agent", event("ping", "PingEvent", {}), "lower-case Python name"),
+        ("new", event("zing", "ZingEvent", {"at": "1"}, at={"type": "integer"}), "#/examples/0/at: does not"),
+        ("new", event("zing", "ZingEvent", {}) | {"examples": []}, "at least one example"),
+        ("new", event("zing", "ZingEvent", {}, aB={}, a_b={}), "would both be a_b"),
+        ("new", part("ZingEvent", at={}), 'requires "type"'),
+        ("core", event("zing", "ZingEvent", {}), "does not use already"),
+        ("my-agent", event("zing", "ZingEvent", {}), "lower-case Python name"),
     ],
 )
 def test_a_bad_event_is_refused(tmp_path, folder, schema, complaint):
-    write(tmp_path / folder / "ping.json", schema)
+    write(tmp_path / folder / "zing.json", schema)
     with pytest.raises(ContractError, match=complaint):
         generate(tmp_path)

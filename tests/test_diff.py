@@ -19,7 +19,7 @@ def record(title, required="", **fields):
     return {"title": title, "type": "object", "properties": fields, "required": required.split()}
 
 
-def event(required="", tag="ping", **fields):
+def event(required="", tag="zing", **fields):
     return record(tag.title(), f"type {required}", type={"const": tag}, **fields)
 
 
@@ -100,7 +100,7 @@ CASES = [
 def test_each_kind_of_change(files, old, new, pointer, words, victims):
     paths = files([old], [new])
     [change] = [each for each in report(*paths, status=bool(victims)) if "title" not in each["message"]]
-    assert (change["type"], change["pointer"], [*change["breaks"]]) == ("ping", pointer, victims)
+    assert (change["type"], change["pointer"], [*change["breaks"]]) == ("zing", pointer, victims)
     assert words in change["message"]
     for victim, witness in change["breaks"].items():
         verdicts = [Draft7Validator(side).is_valid(witness) for side in (old, new)]
@@ -120,10 +120,10 @@ def test_each_change_has_its_own_verdict_and_witness(files):
     old = event(a={"enum": ["x", "y"]}, b=STRING)
     new = event("d", a={"enum": ["x"]}, b=STRING | {"description": "Reworded."}, c=STRING, d=NULL)
     assert {change["pointer"]: change["breaks"] for change in report(*files([old], [new]), status=1)} == {
-        "/a": {STORED: {"type": "ping", "a": "y"}},
+        "/a": {STORED: {"type": "zing", "a": "y"}},
         "/b": {},
         "/c": {},
-        "/d": {STORED: {"type": "ping"}},
+        "/d": {STORED: {"type": "zing"}},
     }
 
 
@@ -131,7 +131,7 @@ def test_changes_that_break_only_together(files):
     old = {"anyOf": [record("A", g=STRING), record("B", h=STRING)]}
     new = {"anyOf": [record("A", "g", g=STRING), record("B", "h", h=STRING)]}
     first, *others = report(*files([event(f=old)], [event(f=new)]), status=1)
-    assert first["breaks"] == {STORED: {"type": "ping", "f": {}}}
+    assert first["breaks"] == {STORED: {"type": "zing", "f": {}}}
     assert [change["verdict"] for change in others] == ["compatible"] * 2
 
 

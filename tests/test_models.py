@@ -189,3 +189,32 @@ def test_validating_one_family_imports_nothing_else(family):
     ours = {name.split(".")[1] for name in loaded if name.startswith("agent_events.")}
     assert ours == {"core", family}
     assert not {"click", "rich", "jsonschema", "asyncio"} & set(loaded)
+
+
+def test_a_payload_reads_as_a_dict():
+    data = parse(panda("file_read", {"file": "f", "end_line": None, "new": 1})).data
+    assert dict(data) == dict(data.items()) == {key: data[key] for key in data} == data.to_dict()
+    assert (len(data), "end_line" in data, "start_line" in data, list(data.values())) == (
+        3,
+        True,
+        False,
+        ["f", None, 1],
+    )
+
+
+def test_pydantics_own_options_leave_an_absent_field_absent():
+    event = apex.ToolResultEvent(tool_call_id="1", tool_name="t")
+    assert json.loads(event.model_dump_json(indent=2)) == event.to_dict()
+
+
+def test_a_flood_of_bad_items_gives_a_bounded_error():
+    good = {"url": "", "title": ""}
+    assert len(parse(panda("web_search_result", [good] * 2500)).data) == 2500
+    with pytest.raises(InvalidEvent) as caught:
+        parse(panda("web_search_result", [good] * 1500 + [{}] * 100_000))
+    assert (len(caught.value.problems), caught.value.problems[0].pointer) == (1000, "/data/1500/url")
+
+
+def test_dumps_refuses_what_its_escapes_take_past_the_size_limit():
+    with pytest.raises(InvalidEvent, match="64 MiB"):
+        dumps(apex.TextDeltaEvent(text="x" * (63 << 20) + "\x7f" * 300_000))

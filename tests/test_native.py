@@ -185,3 +185,28 @@ def test_documented_payloads():
     assert pandaagi.as_documented(replace).data.to_dict() == {"file": "f", "old_str": "a", "new_str": "b"}
     _, image = call("generate_image", {"prompt": "p"}, {"saved_files": ["a.png"]})
     assert pandaagi.as_documented(image).data.to_dict() == {"prompt": "p", "saved_files": ["a.png"]}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"type": "FastAgentOutputEvent", "output": "", "qualified_name": "q", "value": {"a": 1}},
+        {"type": "new", "qualified_name": "package.function", "value": {"a": 1}},
+        {"type": "task", "agentId": "a"},
+    ],
+)
+def test_an_event_that_only_resembles_a_native_layout_is_kept_whole(value):
+    assert read_all([value]) == ([value], [])
+
+
+def test_a_native_layout_cannot_smuggle_another_familys_type():
+    assert read_all([{"event_type": "text-delta", "text": 5}])[0] == []
+
+
+def test_what_a_tool_returned_is_never_consumed():
+    rows = iter([1])
+    for output in (rows, {(1, 2): 3}):
+        data = {"tool_name": "t", "input_params": {}, "output_params": output}
+        with pytest.raises(InvalidEvent):
+            pandaagi.from_native({"event_type": "tool_end", "timestamp": NOW, "data": data})
+    assert list(rows) == [1]

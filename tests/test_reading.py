@@ -169,6 +169,9 @@ def test_a_last_event_that_is_cut_off_is_reported_as_that(layout):
         (b'{\n  "type": "StartEvent" // first\n}', "comment"),
         (b'[{"type":"StartEvent"},]', "trailing comma"),
         (b'{"type":"StartEvent",}', "trailing comma"),
+        (b'data: {"type":"StartEvent",}\n', "trailing comma"),
+        (b'{"type":"text-delta","text":"5" tall"}\n', "not JSON at column"),
+        (b'{"type":"text-delta","text":"\\ud83d and th', "cut off"),
         (gzip.compress(b"{}"), "gzip"),
         (b'event: edata: {"type":"StartEvent"}', "not JSON"),
     ],
@@ -228,3 +231,26 @@ def test_memory_is_flat_however_many_events_and_problems():
     counts, peak = peak_memory(itertools.repeat(jsonl(delta("x" * 2000), delta(["x" * 2000])), 2000))
     assert counts == {"good": 2000, "bad": 2000}
     assert peak < 2**20
+
+
+@pytest.mark.parametrize(
+    "junk", [b"/* never closed", b"\x1b[0m\x0f go", b"\0" * 6, b"[#1 worker] go", b'id: {"a":1}']
+)
+def test_a_junk_line_costs_only_itself(junk):
+    events, errors = read_all(junk + b"\n" + jsonl(delta(), delta()))
+    assert (events, [error.line for error in errors]) == ([delta()] * 2, [1])
+
+
+def test_a_text_file_in_another_encoding_is_an_invalid_event():
+    assert "binary mode" in str(read_all(io.TextIOWrapper(io.BytesIO(b"\xff{}"), "utf-8"))[1][0])
+
+
+def test_a_cancelled_read_does_not_pass_for_the_end():
+    async def main():
+        events = aread(asyncio.StreamReader())
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(events), 0.01)
+        with pytest.raises(RuntimeError, match="cancelled"):
+            await anext(events)
+
+    asyncio.run(main())

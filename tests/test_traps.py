@@ -124,6 +124,8 @@ def screenshot(text):
         (pandaagi, shell() | {"timestamp": "\ud83d"}, False),
         (pandaagi, panda("web_search", {"query": "\ud83d", "max_results": "3"}), True),
         (pandaagi, panda("web_search", {"query": "q", "max_results": "3\n"}), False),
+        (pandaagi, panda("web_search_result", [{"url": "", "title": "", "rank": math.nan}]), False),
+        (pandaagi, panda("web_search", {"query": "", "rank": math.inf}), False),
         (mobilerun, screenshot("+/8="), True),
         (mobilerun, screenshot("-_8="), False),
         (mobilerun, screenshot("!!!"), False),

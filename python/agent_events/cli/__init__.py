@@ -24,6 +24,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         """Click would exit with 1 in these cases, which here means that problems were found."""
+        if sys.stdout is None:
+            raise CouldNotRun("standard output is closed")
         try:
             try:
                 return super().invoke(ctx)

@@ -102,6 +102,7 @@ class FileCheck:
         tag = tag and shorten(tag, 200)
         if self._options.output_format == "json":
             fields = {**position.to_dict(), "type": tag, **problem._asdict()}
+            fields["pointer"] = shorten(problem.pointer, 200)
             return json.dumps(fields | {"warning": True} if is_warning else fields) + "\n"
         parts = [str(position), "warning" * is_warning, printable(tag or ""), str(problem)]
         return ": ".join(filter(None, parts)) + "\n"

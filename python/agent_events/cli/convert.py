@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 
 import click
 
+from ..core.errors import InvalidEvent
 from ..core.families import dumps
 from .inputs import PATH, LiveEvents, family_option, find_inputs
 
@@ -30,9 +32,13 @@ def command(path: str, target: str, family: str | None, payloads: bool) -> None:
         if target == "ag-ui":
             from ..ag_ui import as_sse, convert
 
-            frames = map(as_sse, convert(reader.of(source), payloads=payloads))
+            with suppress(InvalidEvent):  # it has been reported, and the run has ended in RUN_ERROR
+                for converted in convert(reader.of(source, raise_cut=True), payloads=payloads):
+                    sys.stdout.write(as_sse(converted))
         else:
-            frames = map(_FRAMES[target].format, map(dumps, reader.of(source)))
-        for frame in frames:
-            sys.stdout.write(frame)
+            for event in reader.of(source):
+                try:
+                    sys.stdout.write(_FRAMES[target].format(dumps(event)))
+                except InvalidEvent as error:  # escapes can take an event past the size limit
+                    reader.report(source, error)
     sys.exit(reader.exit_status)

@@ -11,7 +11,7 @@ from typing import NamedTuple, NoReturn
 import click
 
 from ..core.display import printable
-from ..core.errors import InvalidEvent
+from ..core.errors import Code, InvalidEvent
 from ..core.models import Event
 from ..reading import read
 from ..reading.sources import is_compressed, items_of
@@ -49,13 +49,15 @@ def find_inputs(paths: Iterable[str]) -> tuple[list[Input], int]:
     """The files to read, in a fixed order, and how many others their folders hold."""
     inputs, skipped = [], 0
     for path in paths:
+        if path == "-" and sys.stdin is None:
+            raise CouldNotRun("standard input is closed")
         if path == "-" or not Path(path).is_dir():
             inputs.append(_input(path))
             continue
         files = sorted(
             Path(folder, name) for folder, _, names in os.walk(path, onerror=_fail) for name in names
         )
-        wanted = [file for file in files if file.name.lower().removesuffix(".gz").endswith(_ENDINGS)]
+        wanted = [file for file in files if _is_log(file)]
         if not wanted:
             raise CouldNotRun(
                 f"{printable(path)} holds no event files ({', '.join(_ENDINGS)}, or .gz of these)"
@@ -72,20 +74,35 @@ class LiveEvents:
         self._family = family
         self.exit_status = 0
 
-    def of(self, source: Input) -> Iterator[Event]:
-        def report(error: InvalidEvent) -> None:
-            self.exit_status = 1
-            error.position = error.position._replace(file=source.name)
-            sys.stdout.flush()
-            print(error, file=sys.stderr)
+    def of(self, source: Input, *, raise_cut: bool = False) -> Iterator[Event]:
+        """With `raise_cut`, input that is cut off also raises `InvalidEvent`."""
+        cuts: list[InvalidEvent] = []
 
-        return read(_flushing(source.chunks()), family=self._family, on_invalid=report)
+        def report(error: InvalidEvent) -> None:
+            self.report(source, error)
+            if raise_cut and error.problems[0].code is Code.CUT_OFF:
+                cuts.append(error)
+
+        yield from read(_flushing(source.chunks()), family=self._family, on_invalid=report)
+        if cuts:
+            raise cuts[0]
+
+    def report(self, source: Input, error: InvalidEvent) -> None:
+        self.exit_status = 1
+        error.position = error.position._replace(file=source.name)
+        sys.stdout.flush()
+        print(error, file=sys.stderr)
 
 
 def _flushing(chunks: Iterable[object]) -> Iterator[object]:
     for chunk in chunks:
         yield chunk
         sys.stdout.flush()  # the next read may block
+
+
+def _is_log(file: Path) -> bool:
+    # A pipe could block for ever. A broken link is kept, to be reported.
+    return file.name.lower().removesuffix(".gz").endswith(_ENDINGS) and (file.is_file() or not file.exists())
 
 
 def _input(path: str) -> Input:

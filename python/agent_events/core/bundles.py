@@ -102,10 +102,7 @@ def _describe(schema: Schema) -> str:
         return "one of " + ", ".join(map(json.dumps, schema["enum"]))
     match schema.get("type", ""):
         case "string":
-            form = (
-                f" in {schema['title']} form" if "title" in schema else f" matching {schema.get('pattern')}"
-            )
-            return f"a string{form * ('pattern' in schema)}{_span(schema, 'Length', 'of {} characters')}"
+            return f"a string{_form(schema)}{_span(schema, 'Length', 'of {} characters')}"
         case "integer":
             return f"an integer{_span(schema, 'imum', '({})')}"
         case "number":
@@ -114,6 +111,14 @@ def _describe(schema: Schema) -> str:
             return f"an array{_span(schema, 'Items', 'of {} items')}"
         case other:
             return {"boolean": "a boolean", "object": "an object", "null": "null"}.get(other, "any JSON")
+
+
+def _form(schema: Schema) -> str:
+    if "pattern" not in schema:
+        return ""
+    if examples := schema.get("examples"):
+        return f" like {json.dumps(examples[0])}"
+    return f" in {schema['title']} form" if "title" in schema else f" matching {schema['pattern']}"
 
 
 def _span(schema: Schema, keyword_ending: str, wording: str) -> str:

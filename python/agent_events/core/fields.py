@@ -11,18 +11,36 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
-from pydantic import Field, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import Field, GetCoreSchemaHandler, GetJsonSchemaHandler, WrapValidator
 from pydantic_core import CoreSchema, core_schema
 
 from .patterns import matcher
 
 T = TypeVar("T")
 
+_SLICE = 1000
+
 if TYPE_CHECKING:
     Omittable: TypeAlias = T | None
 else:
     # A key that may be absent but never null: it reads as None, and None is left out when writing.
     Omittable = Annotated[T, Field(exclude_if=partial(operator.is_, None))]
+
+
+def _in_slices(value: Any, validate: Callable[[Any], Any]) -> Any:
+    """Stops at the first slice with a bad item, since pydantic spends a kilobyte on each that it meets."""
+    if isinstance(value, list | dict) and len(value) > _SLICE:
+        rebuild, items = (dict, [*value.items()]) if isinstance(value, dict) else (list, value)
+        for start in range(0, len(items), _SLICE):
+            try:
+                validate(rebuild(items[start : start + _SLICE]))
+            except ValueError:
+                validate(rebuild(items[: start + _SLICE]))  # fails again, with the true indexes
+    return validate(value)
+
+
+# An array or a map whose items are typed.
+Many: TypeAlias = Annotated[T, WrapValidator(_in_slices)]
 
 
 class Base64(str):

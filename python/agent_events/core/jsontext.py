@@ -28,6 +28,7 @@ _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _C2_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _E2_CONTROL = re.compile(rb"\xe2(?:\x80[\xa8-\xae]|\x81[\xa6-\xa9])")
+_TOO_LARGE = f"larger than the limit of {MAX_EVENT_BYTES >> 20} MiB"
 _TOO_DEEP = f"nested deeper than {MAX_DEPTH} levels"
 
 # What a person may have put where the parser stopped.
@@ -53,7 +54,7 @@ def load(source: object) -> Any:
         return encode(source)[1]
     size = len(text)
     if size > MAX_EVENT_BYTES:
-        _refuse(source, Code.TOO_LARGE, f"larger than the limit of {MAX_EVENT_BYTES >> 20} MiB")
+        _refuse(source, Code.TOO_LARGE, _TOO_LARGE)
     try:
         value = _quick_decode(text)
     except _QUICK_FAILURES:
@@ -92,7 +93,10 @@ def as_line(text: bytes) -> str:
         or (0xE2 in text and _E2_CONTROL.search(text))
         or (0xC2 in text and _C2_CONTROL.search(text))
     ):
-        return printable(text.decode())
+        line = printable(text.decode())
+        if len(line.encode()) > MAX_EVENT_BYTES:
+            _refuse(text, Code.TOO_LARGE, _TOO_LARGE)
+        return line
     return text.decode()
 
 

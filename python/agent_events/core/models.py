@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Iterator, KeysView
+from collections.abc import ItemsView, Iterator, KeysView, ValuesView
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, get_args
 
@@ -52,16 +52,36 @@ class Payload(Model):
     """An object inside an event. It can also be read as the dict that it was on the wire."""
 
     def __getitem__(self, key: str) -> Any:
-        return self.to_dict()[key]
-
-    def __contains__(self, key: object) -> bool:
-        return key in self.to_dict()
+        for name, wire_key, omittable, typed, _ in _layout(type(self)):
+            if wire_key == key and name in self.model_fields_set:
+                value = self.__dict__[name]
+                if value is not None or not omittable:
+                    return _plain(value) if typed else value
+        return self.model_extra[key]
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self.to_dict().get(key, default)
+        try:
+            return self[key]
+        except KeyError:
+            return default
+
+    def __contains__(self, key: str) -> bool:
+        return self.get(key, self) is not self
+
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]  # pydantic's gives pairs
+        return iter(self.to_dict())
+
+    def __len__(self) -> int:
+        return len(self.to_dict())
 
     def keys(self) -> KeysView[str]:
         return self.to_dict().keys()
+
+    def values(self) -> ValuesView[Any]:
+        return self.to_dict().values()
+
+    def items(self) -> ItemsView[str, Any]:
+        return self.to_dict().items()
 
 
 class Event(Model):
@@ -74,7 +94,10 @@ class Event(Model):
         """With no options this is `dumps`, which loses nothing."""
         from .families import dumps
 
-        return super().model_dump_json(**options) if options else dumps(self)
+        if not options:
+            return dumps(self)
+        options.setdefault("exclude_unset", True)
+        return super().model_dump_json(**options)
 
 
 class UnknownEvent(Event):
@@ -159,5 +182,7 @@ def _wire_arguments(model: type[Model], arguments: dict[str, Any]) -> dict[str, 
                     wire[key] = mark.make()
     if arguments and model is not UnknownEvent:
         unknown = next(iter(arguments))
+        if unknown in wire:
+            raise TypeError(f"{model.__name__} got the field {unknown!r} under both its names")
         raise TypeError(f"{model.__name__} has no field {unknown!r}{suggestion(unknown, model.model_fields)}")
     return wire | arguments

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -34,7 +34,7 @@ def merge(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
         return first | second
     merged = dict(first)
     for key, value in second.items():
-        if key in first and first[key] != value:
+        if key in first and repr(first[key]) != repr(value):
             while key in merged or key in second:
                 key += "_"
         merged.setdefault(key, value)
@@ -52,7 +52,7 @@ def jsonable(live: object) -> Any:
     """Python values as the JSON that stands for them. What has no such form is left for `parse` to refuse."""
     try:
         return _jsonable(live)
-    except RecursionError:
+    except (RecursionError, TypeError):
         return live
 
 
@@ -68,6 +68,8 @@ def _jsonable(live: Any) -> Any:
         return [_jsonable(item) for item in live]
     if isinstance(live, bytes | bytearray):
         return base64.b64encode(live).decode()  # pydantic would use the URL alphabet
+    if isinstance(live, Iterator):
+        return live  # reading it would take the data from the agent
     try:
         return to_jsonable_python(live)
     except ValueError:

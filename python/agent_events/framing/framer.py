@@ -19,12 +19,14 @@ _CONTROL = re.compile(rb"[\0-\x06\x0e-\x1a]")  # but none that a terminal's log 
 _OBJECT_END = re.compile(rb"}")
 
 # Tells an array from a log line such as "[INFO] started" or "[12:00:01] started".
-_ARRAY = re.compile(rb'\[\s*+(?:[{\[\]"/#,]|(?:-?[0-9][0-9.eE]*|true|false|null|NaN)\s*(?:[,\]]|\Z)|\Z)')
+_ARRAY = re.compile(
+    rb'\[\s*+(?:[{\[\]"/,]|(?<=\s)#|(?:-?[0-9][0-9.eE]*|true|false|null|NaN)\s*(?:[,\]]|\Z)|\Z)'
+)
 _ARRAY_TOLD = re.compile(rb'[{\[\]",\n]')
 
 _SSE_DATA = re.compile(rb"data[:\n]")
 _SSE_OTHER = re.compile(rb"(?:event|id|retry)?:")
-_SSE_UNKNOWN = re.compile(rb"[\w-]+(?::.*)?")
+_SSE_UNKNOWN = re.compile(rb"[\w-]*(?::.*)?")
 _MOST_HELD = 100
 
 
@@ -41,6 +43,11 @@ class Framer:
     def __init__(self, skip_lines: Callable[[list[bytes]], int] | None = None) -> None:
         self._buffer = Buffer()
         self._next = _read(self._buffer, skip_lines).__next__
+
+    @property
+    def line(self) -> int:
+        """The line that it has reached."""
+        return self._buffer.line
 
     def feed(self, chunk: bytes) -> Iterator[Frame | Broken]:
         if len(chunk) <= BATCH_BYTES:
@@ -88,12 +95,12 @@ def _read_text(buffer: Buffer, skip_lines: Callable[[list[bytes]], int] | None) 
             text, whole = yield from buffer.take_until()
             junk = Frame(text.rstrip(), buffer.line, None)
             if not began_with:
-                # With its line ends stripped, a whole stream would pass for one field.
-                if _SSE_OTHER.match(text) and (buffer.data or b"data:" not in text):
+                if _SSE_OTHER.match(text) and b'{"' not in text:  # or it may be an event that went astray
                     continue
                 if _CONTROL.search(text):
                     yield Fault.BINARY.at(text[:HEAD_BYTES], junk.line)
-                    return None
+                    yield from _skip_binary(buffer)
+                    continue
                 if whole and len(text) < BATCH_BYTES and _SSE_UNKNOWN.fullmatch(text):
                     held.append(junk)
                     continue
@@ -101,6 +108,14 @@ def _read_text(buffer: Buffer, skip_lines: Callable[[list[bytes]], int] | None) 
             yield junk if whole else Fault.TOO_LARGE.at(text, junk.line)
     yield from held
     return None
+
+
+def _skip_binary(buffer: Buffer) -> Reading[None]:
+    """Pass over lines, as one fault, until one starts as an event does."""
+    while (yield from buffer.skip_blank()) and not (yield from buffer.peek(7)).startswith(
+        (b'{"', b"data: {")
+    ):
+        yield from buffer.take_until()
 
 
 def _release(held: list[Frame]) -> Iterator[Frame]:

@@ -26,6 +26,8 @@ _STEPS = bytes.maketrans(b"{[}]", b"\x01\x01\xff\xff")  # +1 and -1, as signed b
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"{[}]'))
 _NEVER_JSON = b"d`\xef"  # how an SSE data line, a code fence and a BOM start
 
+_HALVES_AND_NAN = re.compile(rb"(?<=\\u)[dD]|NaN|Infinity")  # at which msgspec would stop first
+
 check_json = msgspec.json.Decoder(msgspec.Raw).decode
 
 
@@ -39,6 +41,15 @@ def is_complete(text: bytes | bytearray) -> bool:
     except (ValueError, RecursionError) as error:
         return isinstance(error, RecursionError)
     return True
+
+
+def is_cut_short(text: bytes) -> bool:
+    """Whether `text` is the start of a JSON value, and not one with a mistake in it."""
+    try:
+        check_json(_HALVES_AND_NAN.sub(b"0", text))
+    except (msgspec.DecodeError, RecursionError) as error:
+        return "truncated" in str(error)
+    return False
 
 
 class Scan:

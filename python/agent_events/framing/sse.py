@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from ..core.limits import MAX_EVENT_BYTES
 from .buffer import Buffer, Reading
 from .frames import HEAD_BYTES, Fault, Frame
-from .scan import is_complete
+from .scan import is_cut_short
 
 _NO_EVENT = (b"", b"[DONE]")
 _FIELD_ROOM = 32  # for what stands before the data on its line
@@ -64,6 +64,6 @@ def read_sse(buffer: Buffer) -> Reading[None]:
     # The standard drops a last block without its blank line, but people save files that way.
     text = bytes(data or b"").strip()
     if text not in _NO_EVENT:
-        yield Frame(text, start, None) if is_complete(text) else Fault.CUT_EVENT.at(text, start)
+        yield Fault.CUT_EVENT.at(text, start) if is_cut_short(text) else Frame(text, start, None)
     elif line and unfinished and not refused and b"data: ".startswith(line):
         yield Fault.CUT_EVENT.at(line, buffer.line)

@@ -5,10 +5,10 @@ import re
 from ..core.limits import MAX_EVENT_BYTES
 from .buffer import Buffer, Reading
 from .frames import HEAD_BYTES, Fault, Frame
-from .scan import LOOK_BEHIND, Scan, is_complete
+from .scan import LOOK_BEHIND, Scan, is_complete, is_cut_short
 
 _SCALAR_END = re.compile(rb"[,\]{\n]")
-_COMMENT_END = re.compile(rb"\*/")
+_COMMENT_END = re.compile(rb"\*/|\n\{")  # one that is never closed must not hide the events after it
 _REMARKS = {b"```": Fault.FENCE, b"~~~": Fault.FENCE, b"//": Fault.COMMENT, b"#": Fault.COMMENT}
 
 
@@ -32,7 +32,8 @@ class Values:
         if found:
             yield Frame(buffer.take(scan.at).rstrip(), line, index)
         elif len(data) <= MAX_EVENT_BYTES:
-            yield Fault.CUT_EVENT.at(buffer.take(len(data)).rstrip(), line, index)
+            text = buffer.take(len(data)).rstrip()
+            yield Fault.CUT_EVENT.at(text, line, index) if is_cut_short(text) else Frame(text, line, index)
         else:
             yield Fault.TOO_LARGE.at(data[: min(HEAD_BYTES, MAX_EVENT_BYTES)], line, index)
             yield from self._discard(scan)
@@ -98,7 +99,7 @@ class Values:
         head = yield from buffer.peek(3, _SCALAR_END)
         if head.startswith(b"/*"):
             text, whole = yield from buffer.take_until(_COMMENT_END)
-            end = buffer.take(2)
+            end = buffer.take(2) if buffer.data.startswith(b"*/") else b""
             yield Fault.COMMENT.at(text + end if whole else text, line)
             return True
         for start, fault in _REMARKS.items():

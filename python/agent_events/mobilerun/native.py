@@ -25,14 +25,20 @@ def from_object(source: Any) -> object:
 
 
 def to_canonical(value: dict[str, Any]) -> dict[str, Any]:
-    if "qualified_name" in value and isinstance(value.get("value"), dict):
-        name = value.get("type") or str(value["qualified_name"]).rpartition(".")[2]
+    if "qualified_name" in value and (name := _wrapped_class(value)):
         value = merge(merge({"type": name}, value["value"]), without(value, *_WRAPPER_KEYS))
-    elif "type" not in value and ("trajectory" in value or value.keys() >= {"event", "data"}):
+    elif "type" not in value and ("trajectory" in value or str(value.get("event")).endswith("Event")):
         raise InvalidEvent([Problem("", Code.UNSUPPORTED_LAYOUT, _CLOUD)], value, None, "mobilerun")
     if value.get("tool_call_status") == {} and value.get("type") == "FastAgentResponseEvent":
         return without(value, "tool_call_status")
     return value
+
+
+def _wrapped_class(value: dict[str, Any]) -> Any:
+    """None for an event that merely has keys with a wrapper's names."""
+    label = value["qualified_name"]
+    name = value.get("type") if label is None else str(label).rpartition(".")[2]
+    return name if isinstance(value.get("value"), dict) and value.get("type", name) == name else None
 
 
 def _wire_form(value: object) -> object:

@@ -8,7 +8,7 @@ from typing import Any
 from ..core import jsontext
 from ..core.bundles import family_names
 from ..core.errors import InvalidEvent
-from ..core.families import families_by_type, get_family, settle
+from ..core.families import families_by_type, get_family, owners_of, settle
 from ..core.family import Family, unknown_event
 from ..core.models import Event, UnknownEvent
 
@@ -80,7 +80,8 @@ class Decoder:
             except InvalidEvent as error:
                 error.raw = raw
                 raise
-            if canonical is not value:
+            # A type that only another family has must not pass as an unknown one of this.
+            if canonical is not value and name in (owners_of(canonical) or [name]):
                 self.converted += 1
                 self.family = name
                 return family.build(canonical, raw, self._allow_unknown, self._strict)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ..core.errors import InvalidEvent, Position
+from ..core.errors import Code, InvalidEvent, Position
 from ..core.models import Event
 from ..framing import Broken, Frame, Framer
 from .decoder import Decoder
@@ -21,6 +21,7 @@ class Parser:
         self._framer = Framer(skip_lines)
         self._frame: Frame | Broken | None = None
         self._objects = 0
+        self._damage: InvalidEvent | None = None
 
     @property
     def position(self) -> Position:
@@ -37,7 +38,8 @@ class Parser:
         if isinstance(item, bytearray | memoryview):
             return self.feed(bytes(item))
         if isinstance(item, InvalidEvent):  # the source itself is damaged
-            return iter([self._placed(item)])
+            self._damage = item
+            return iter(())
         self._frame = None
         self._objects += 1
         try:
@@ -46,7 +48,16 @@ class Parser:
             return iter([self._placed(error)])
 
     def close(self) -> Iterator[Event | InvalidEvent]:
-        return self._from_frames(self._framer.close())
+        damage = self._damage
+        for outcome in self._from_frames(self._framer.close()):
+            # The damage explains an event that stops short, so one problem is enough.
+            if not (
+                damage and isinstance(outcome, InvalidEvent) and outcome.problems[0].code is Code.CUT_OFF
+            ):
+                yield outcome
+        if damage:
+            damage.position = Position(self._file, self._framer.line)
+            yield damage
 
     def _from_frames(self, frames: Iterator[Frame | Broken]) -> Iterator[Event | InvalidEvent]:
         from_text = self._decoder.from_text

@@ -44,17 +44,28 @@ class AsyncReader:
     def __init__(self, outcomes: AsyncGenerator[Event | InvalidEvent, None], on_invalid: OnInvalid) -> None:
         self._outcomes = outcomes
         self._on_invalid = on_invalid
+        self._interrupted = False
 
     def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> Event:
-        while isinstance(outcome := await anext(self._outcomes), InvalidEvent):
+        while isinstance(outcome := await self._next(), InvalidEvent):
             if self._on_invalid is None:
                 raise outcome
             if inspect.isawaitable(pending := self._on_invalid(outcome)):
                 await pending
         return outcome
+
+    async def _next(self) -> Event | InvalidEvent:
+        # Cancelling ends the generators below, and what was left must not pass for the end of the stream.
+        if self._interrupted:
+            raise RuntimeError("a read was cancelled, so the rest is lost; put the timeout on a task instead")
+        try:
+            return await anext(self._outcomes)
+        except BaseException as error:
+            self._interrupted = not isinstance(error, Exception)
+            raise
 
     async def aclose(self) -> None:
         await self._outcomes.aclose()

@@ -7,8 +7,8 @@ import inspect
 import io
 import os
 import zlib
-from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, Mapping
-from contextlib import closing
+from collections.abc import AsyncGenerator, AsyncIterable, Collection, Generator, Iterable, Mapping
+from contextlib import suppress
 from typing import IO, Any, TypeAlias
 
 from ..core.errors import Code, InvalidEvent, Problem
@@ -57,14 +57,29 @@ async def async_items_of(source: Any) -> AsyncGenerator[object, None]:
     elif isinstance(source, AsyncIterable):
         async for item in source:
             yield item
-    elif _is_path(source) or hasattr(source, "read"):
-        items = items_of(source)  # closes its file when dropped: a thread may still be inside it
-        while (chunk := await asyncio.to_thread(next, items, None)) is not None:
-            yield chunk
+    elif isinstance(source, Collection) and not _is_path(source):
+        for item in items_of(source):
+            yield item
     else:
-        with closing(items_of(source)) as items:
-            for item in items:
-                yield item
+        items = items_of(source)  # closes its file when dropped: a thread may still be inside it
+        while (item := await asyncio.to_thread(next, items, items)) is not items:
+            yield item
+
+
+async def close_source(source: Any) -> None:
+    import asyncio
+
+    def close() -> None:
+        with suppress(ValueError):  # a generator that a thread is still inside
+            source.close()
+
+    if hasattr(source, "aclose"):
+        await source.aclose()
+    elif inspect.iscoroutinefunction(getattr(source, "close", None)):
+        await source.close()
+    elif hasattr(source, "close"):
+        # A pipe does not close until the thread that reads it wakes, and the loop must not wait for that.
+        await asyncio.wait([asyncio.get_running_loop().run_in_executor(None, close)], timeout=0.2)
 
 
 def _is_path(source: object) -> bool:
@@ -79,5 +94,8 @@ def _chunks_of(file: Any) -> Generator[object, None, None]:
             yield chunk
     except EOFError:
         yield InvalidEvent([Problem("", Code.CUT_OFF, "the gzip data is cut off after this point")])
+    except UnicodeDecodeError as error:
+        message = f"the file is not {error.encoding} text; open it in binary mode to read past the fault"
+        yield InvalidEvent([Problem("", Code.NOT_JSON, message)])
     except (gzip.BadGzipFile, zlib.error) as error:
         yield InvalidEvent([Problem("", Code.NOT_JSON, f"the gzip data is damaged: {error}")])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from agent_events.apex.generated.types import BaseStreamEvent, Count, Integer
-from agent_events.core.fields import Omittable, filled
+from agent_events.core.fields import Many, Omittable, filled
 from agent_events.core.models import Payload
 
 
@@ -42,7 +42,7 @@ class ContextCompactedEvent(BaseStreamEvent):
     """Whether earlier messages were summarised or dropped."""
     summary: str
     """What stands in for the earlier messages. May be empty."""
-    pinned_tool_call_ids: Annotated[list[str], Field(alias="pinnedToolCallIds")]
+    pinned_tool_call_ids: Many[Annotated[list[str], Field(alias="pinnedToolCallIds")]]
     """The tool calls that were kept whole."""
     subagent_id: Omittable[Annotated[str, Field(alias="subagentId")]] = None
     """The sub-agent that this comes from. Absent for the root agent. Ids have no fixed form and may be empty."""
@@ -308,13 +308,13 @@ class InitRecord(Payload):
     """A hash that tells system prompts apart."""
     session_id: Annotated[str, Field(alias="sessionId")]
     """The session of the agent that this comes from."""
-    active_tools: Annotated[list[str], Field(alias="activeTools")]
+    active_tools: Many[Annotated[list[str], Field(alias="activeTools")]]
     """The tools that the agent may call."""
     system_prompt: Omittable[Annotated[str, Field(alias="systemPrompt")]] = None
     """The system prompt in full."""
     target: Omittable[str] = None
     """What the agent is to examine."""
-    objectives: Omittable[list[str]] = None
+    objectives: Omittable[Many[list[str]]] = None
     """What it is to achieve."""
 
     if TYPE_CHECKING:
@@ -405,9 +405,9 @@ class StepRecord(Payload):
     """This step's tokens. Add these up for a total."""
     cumulative_usage: Annotated[TraceUsage, Field(alias="cumulativeUsage")]
     """The agent's tokens so far, this step included. Do not add these up."""
-    actions: list[TraceAction]
+    actions: Many[list[TraceAction]]
     """The tool calls that this step made."""
-    observations: list[TraceObservation] | None
+    observations: Many[list[TraceObservation] | None]
     """The tool results that this step saw, or null."""
 
     if TYPE_CHECKING:
@@ -435,11 +435,11 @@ class StepRecord(Payload):
 class TargetState(Payload):
     """What is known of the target."""
 
-    discovered_surface: Annotated[list[str], Field(alias="discoveredSurface")]
+    discovered_surface: Many[Annotated[list[str], Field(alias="discoveredSurface")]]
     """The endpoints and services found."""
-    credentials_obtained: Annotated[list[str], Field(alias="credentialsObtained")]
+    credentials_obtained: Many[Annotated[list[str], Field(alias="credentialsObtained")]]
     """The credentials found. Treat them as secrets."""
-    confirmed_vulnerabilities: Annotated[list[str], Field(alias="confirmedVulnerabilities")]
+    confirmed_vulnerabilities: Many[Annotated[list[str], Field(alias="confirmedVulnerabilities")]]
     """The findings confirmed."""
 
 
@@ -475,11 +475,11 @@ class CheckpointRecord(Payload):
     step_index: Annotated[Integer, Field(alias="stepIndex")]
     """The step at which it was written."""
     target_state: Annotated[TargetState, Field(alias="targetState")]
-    actions_attempted: Annotated[list[AttemptedAction], Field(alias="actionsAttempted")]
+    actions_attempted: Many[Annotated[list[AttemptedAction], Field(alias="actionsAttempted")]]
     """What has been tried."""
-    next_steps: Annotated[list[NextStep], Field(alias="nextSteps")]
+    next_steps: Many[Annotated[list[NextStep], Field(alias="nextSteps")]]
     """What comes next."""
-    blockers: list[str]
+    blockers: Many[list[str]]
     """What stands in the way."""
     assessment: str
     """The agent's overall judgement."""

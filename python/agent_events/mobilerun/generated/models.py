@@ -3,7 +3,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from agent_events.core.fields import Omittable, filled
+from agent_events.core.fields import Many, Omittable, filled
 from agent_events.core.models import Payload
 from agent_events.mobilerun.generated.types import Base64, BaseStreamEvent, Count, Integer, Number
 
@@ -164,7 +164,7 @@ class ExternalUserMessageAppliedEvent(BaseStreamEvent):
     """Messages that the user sent during the run reached the model."""
 
     type: Literal["ExternalUserMessageAppliedEvent"] = filled("ExternalUserMessageAppliedEvent")
-    message_ids: list[str]
+    message_ids: Many[list[str]]
     """The ids of the messages."""
     consumer: str
     """The agent that read them. The list is open."""
@@ -176,7 +176,7 @@ class ExternalUserMessageDroppedEvent(BaseStreamEvent):
     """Messages that the user sent during the run will never be read."""
 
     type: Literal["ExternalUserMessageDroppedEvent"] = filled("ExternalUserMessageDroppedEvent")
-    message_ids: list[str]
+    message_ids: Many[list[str]]
     """The ids of the messages."""
     reason: str
     """Why. The list is open."""
@@ -366,7 +366,7 @@ class MobileAgentInitEvent(BaseStreamEvent):
     type: Literal["MobileAgentInitEvent"] = filled("MobileAgentInitEvent")
     goal: str
     """The goal."""
-    llms: dict[str, str]
+    llms: Many[dict[str, str]]
     """The model of each role."""
     tools: str
     """The tools available, as one string."""
@@ -374,7 +374,7 @@ class MobileAgentInitEvent(BaseStreamEvent):
     """The most steps allowed."""
     timeout: Integer
     """The most seconds allowed."""
-    vision: dict[str, bool]
+    vision: Many[dict[str, bool]]
     """Whether each role sees screenshots."""
     reasoning: bool
     """Whether a manager and an executor run, in place of the fast agent."""
@@ -386,7 +386,7 @@ class MobileAgentInitEvent(BaseStreamEvent):
     """How much of the run is saved to disk."""
     runtype: Omittable[str] = None
     """How the agent was started."""
-    custom_prompts: dict[str, str] | None = None
+    custom_prompts: Many[dict[str, str] | None] = None
     """The prompts that the caller replaced, by role."""
 
 
@@ -406,7 +406,7 @@ class RecordUIStateEvent(BaseStreamEvent):
     """The elements on the device's screen."""
 
     type: Literal["RecordUIStateEvent"] = filled("RecordUIStateEvent")
-    ui_state: list[dict[str, Any]]
+    ui_state: Many[list[dict[str, Any]]]
     """One object an element. Their keys vary with the device and the release."""
 
 
@@ -567,5 +567,5 @@ class WorkflowTimedOutEvent(BaseStreamEvent):
     type: Literal["WorkflowTimedOutEvent"] = filled("WorkflowTimedOutEvent")
     timeout: Number
     """The limit, in seconds."""
-    active_steps: list[str]
+    active_steps: Many[list[str]]
     """The steps that were still running."""

@@ -3,7 +3,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from agent_events.core.fields import Omittable, filled, now
+from agent_events.core.fields import Many, Omittable, filled, now
 from agent_events.core.models import Payload
 from agent_events.pandaagi.generated.types import (
     BaseStreamEvent,
@@ -229,7 +229,7 @@ class FileFindPageData(Payload):
     """What to look for."""
     directory: Omittable[str] = None
     """Where to look."""
-    matches: Omittable[list[str]] = None
+    matches: Omittable[Many[list[str]]] = None
     """What was found."""
     file: str | None = None
     """The file to search in."""
@@ -248,7 +248,7 @@ class FileFindContentData(Payload):
     """What to look for."""
     directory: Omittable[str] = None
     """Where to look."""
-    matches: Omittable[list[str]] = None
+    matches: Omittable[Many[list[str]]] = None
     """What was found."""
     file: str
     """The file to search in."""
@@ -267,7 +267,7 @@ class FileFindNameData(Payload):
     """What to look for."""
     directory: Omittable[str] = None
     """Where to look."""
-    matches: Omittable[list[str]] = None
+    matches: Omittable[Many[list[str]]] = None
     """What was found."""
     file: None = None
     """Not used in this form."""
@@ -428,9 +428,9 @@ class ImageGenerationPageData(Payload):
     """The file format."""
     dimensions: Omittable[str] = None
     """Width and height, as text."""
-    saved_files: Omittable[list[str]] = None
+    saved_files: Omittable[Many[list[str]]] = None
     """The full paths of the saved images."""
-    images: Omittable[list[str]] = None
+    images: Omittable[Many[list[str]]] = None
     """Their paths within the workspace. May repeat."""
     message: Omittable[str] = None
     """A remark on the result, or the reason for a failure."""
@@ -449,9 +449,9 @@ class ImageGenerationSdkData(Payload):
     """The file format."""
     dimensions: Omittable[str] = None
     """Width and height, as text."""
-    saved_files: list[str]
+    saved_files: Many[list[str]]
     """The full paths of the saved images."""
-    images: Omittable[list[str]] = None
+    images: Omittable[Many[list[str]]] = None
     """Their paths within the workspace. May repeat."""
     message: Omittable[str] = None
     """A remark on the result, or the reason for a failure."""
@@ -470,9 +470,9 @@ class ImageGenerationFailureData(Payload):
     """The file format."""
     dimensions: Omittable[str] = None
     """Width and height, as text."""
-    saved_files: Omittable[list[str]] = None
+    saved_files: Omittable[Many[list[str]]] = None
     """The full paths of the saved images."""
-    images: Omittable[list[str]] = None
+    images: Omittable[Many[list[str]]] = None
     """Their paths within the workspace. May repeat."""
     message: str
     """A remark on the result, or the reason for a failure."""
@@ -732,7 +732,7 @@ class UserNotificationData(Payload):
 
     text: str
     """The message."""
-    attachments: list[str] | None = None
+    attachments: Many[list[str] | None] = None
     """Paths of workspace files to show with the text."""
 
 
@@ -760,13 +760,13 @@ class UserQuestionPageData(Payload):
 
     question: str
     """The question, on the page."""
-    options: Omittable[list[str]] = None
+    options: Omittable[Many[list[str]]] = None
     """The answers to choose from."""
     context: Omittable[str] = None
     """Why the agent asks."""
     text: Omittable[str] = None
     """The question, from the SDK."""
-    attachments: list[str] | None = None
+    attachments: Many[list[str] | None] = None
     """Paths of workspace files to show with the text."""
 
 
@@ -775,13 +775,13 @@ class UserQuestionSdkData(Payload):
 
     question: Omittable[str] = None
     """The question, on the page."""
-    options: Omittable[list[str]] = None
+    options: Omittable[Many[list[str]]] = None
     """The answers to choose from."""
     context: Omittable[str] = None
     """Why the agent asks."""
     text: str
     """The question, from the SDK."""
-    attachments: list[str] | None = None
+    attachments: Many[list[str] | None] = None
     """Paths of workspace files to show with the text."""
 
 
@@ -910,7 +910,7 @@ class WebSearchResultEvent(BaseStreamEvent):
     type: Literal["web_search_result"] = filled("web_search_result")
     timestamp: Timestamp = filled(now)
     """When the event happened, as YYYY-MM-DDThh:mm:ss with an optional fraction and offset. Most have no offset."""
-    data: list[SearchResult]
+    data: Many[list[SearchResult]]
     """The pages found. May be empty."""
 
     if TYPE_CHECKING:
