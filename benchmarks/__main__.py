@@ -15,6 +15,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="run only the rows that match it")
     parser.add_argument("--seed", type=int, default=0, help="for other inputs of the same kinds")
     parser.add_argument("--scale", action="store_true", help="measure growth instead; writes 1.3 GB")
+    parser.add_argument("--parts", action="store_true", help="time each step of our own paths instead")
     options = parser.parse_args()
     workloads = Workloads(options.seed)
     with TemporaryDirectory() as folder:
@@ -27,7 +28,11 @@ def main() -> None:
 
             scale.report(workloads, Path(folder))
             return
-        from . import library, processes
+        from . import library, parts, processes
+
+        if options.parts:
+            parts.report(workloads)
+            return
 
         print(f"{'microseconds an event':<38}{'ours':>12}{'peer':>12}{'ratio':>9}")
         for race in chain(library.races(workloads), processes.races(workloads, Path(folder))):
