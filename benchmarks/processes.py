@@ -22,7 +22,7 @@ from pydantic import TypeAdapter
 TypeAdapter(Event).validate_json('{"type":"TEXT_MESSAGE_CONTENT","messageId":"1","delta":"a"}')
 """
 
-run = partial(subprocess.run, check=True, capture_output=True)
+run = partial(subprocess.run, check=True, stdout=subprocess.PIPE)
 
 
 def write_log(path: Path, lines: list[bytes], repeats: int = 1) -> Path:
