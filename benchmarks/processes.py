@@ -21,6 +21,8 @@ from ag_ui.core import Event
 from pydantic import TypeAdapter
 TypeAdapter(Event).validate_json('{"type":"TEXT_MESSAGE_CONTENT","messageId":"1","delta":"a"}')
 """
+# As a module, since the jsonschema package installs a `jsonschema` command too.
+_PEERS_VALIDATE = [sys.executable, "-m", "sourcemeta_jsonschema", "validate", "--fast"]
 
 run = partial(subprocess.run, check=True, stdout=subprocess.PIPE)
 
@@ -44,9 +46,7 @@ def races(workloads: Workloads, folder: Path) -> Iterator[Race]:
     ]:
         log = write_log(folder / "million.jsonl", texts(getattr(workloads, workload)(family)), 200)
         ours = partial(run, [BIN / "agent-events", "validate", log])
-        peer = partial(
-            run, [BIN / "jsonschema", "validate", "--fast", BUNDLES / f"{family}{BUNDLE_SUFFIX}", log]
-        )
+        peer = partial(run, [*_PEERS_VALIDATE, BUNDLES / f"{family}{BUNDLE_SUFFIX}", log])
         yield Race(f"validate {workload} {family}", 4, 1_000_000, ours, peer, rounds=3)
 
 
