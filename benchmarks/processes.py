@@ -24,7 +24,12 @@ TypeAdapter(Event).validate_json('{"type":"TEXT_MESSAGE_CONTENT","messageId":"1"
 # As a module, since the jsonschema package installs a `jsonschema` command too.
 _PEERS_VALIDATE = [sys.executable, "-m", "sourcemeta_jsonschema", "validate", "--fast"]
 
-run = partial(subprocess.run, check=True, stdout=subprocess.PIPE)
+
+def run(command: list[str | Path], cwd: Path | None = None) -> bytes:
+    process = subprocess.run(command, cwd=cwd, capture_output=True, check=False)
+    if process.returncode:
+        sys.exit(f"{command} failed:\n{(process.stdout + process.stderr).decode()}")
+    return process.stdout
 
 
 def write_log(path: Path, lines: list[bytes], repeats: int = 1) -> Path:
@@ -56,7 +61,5 @@ def typescript(workloads: Workloads, folder: Path) -> None:
     cases = [(family, workload) for family in FAMILIES for workload in ("small", "mixed", "nested")]
     for family, workload in [*cases, ("mobilerun", "screenshots")]:
         lines = texts(getattr(workloads, workload)(family))
-        times = json.loads(
-            run(["node", TYPESCRIPT / "bench.mjs", family, write_log(folder / "ts", lines)]).stdout
-        )
+        times = json.loads(run(["node", TYPESCRIPT / "bench.mjs", family, write_log(folder / "ts", lines)]))
         report(f"TypeScript {workload} {family}", 1, len(lines), times["ours"], times["peer"])
