@@ -10,14 +10,14 @@ PROJECT = nox.project.load_toml("pyproject.toml")
 
 
 def install(session: nox.Session, *groups: str) -> None:
-    session.install("-e", ".[testing]", *nox.project.dependency_groups(PROJECT, *groups))
+    session.install("-e", ".[codegen,testing]", *nox.project.dependency_groups(PROJECT, *groups))
 
 
 @nox.session
 def codegen(session: nox.Session) -> None:
     """Write everything that is made from schemas/. With `-- --check`, fail if any of it is stale."""
-    install(session, "codegen")
-    session.run("python", "-m", "codegen", *session.posargs)
+    install(session)
+    session.run("python", "-m", "agent_events_codegen", *session.posargs)
 
 
 @nox.session
@@ -30,7 +30,7 @@ def tests(session: nox.Session) -> None:
 @nox.session
 def lint(session: nox.Session) -> None:
     """Run ruff on all code."""
-    install(session, "codegen")
+    install(session, "lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
 
@@ -38,7 +38,7 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def types(session: nox.Session) -> None:
     """Run strict mypy on the source."""
-    install(session, "codegen", "typing")
+    install(session, "typing")
     session.run("mypy")
 
 
@@ -53,8 +53,8 @@ def clients(session: nox.Session) -> None:
 @nox.session
 def compat(session: nox.Session) -> None:
     """Report breaking changes of schemas/ since a git ref: `-- REF`."""
-    install(session, "codegen")
-    session.run("python", "-m", "codegen.compat", *session.posargs)
+    install(session)
+    session.run("python", "-m", "agent_events_codegen.compat", *session.posargs)
 
 
 @nox.session(reuse_venv=False)

@@ -6,11 +6,11 @@ from operator import methodcaller
 
 import msgspec
 
-from agent_events.core import jsontext
-from agent_events.core.bundles import installed_bundle
-from agent_events.core.families import get_family
-from agent_events.core.shapes import Shapes
-from agent_events.framing import Framer
+from agent_events.reading.framing import Framer
+from agent_events.runtime import jsontext
+from agent_events.runtime.bundles import installed_bundle
+from agent_events.runtime.families import get_family
+from agent_events.runtime.shapes import Shapes
 
 from .timing import Work, draining, over, seconds
 from .workloads import FAMILIES, Workloads, texts

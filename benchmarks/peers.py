@@ -13,7 +13,7 @@ import jsonschema_rs
 import orjson
 from pydantic import Field, TypeAdapter
 
-from agent_events.core.bundles import installed_bundle
+from agent_events.runtime.bundles import installed_bundle
 
 
 def schema_check(family: str) -> Callable[[bytes], bool]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from agent_events.core.bundles import BUNDLE_SUFFIX, BUNDLES
+from agent_events.runtime.bundles import BUNDLE_SUFFIX, BUNDLES
 
 from .timing import Race, report
 from .workloads import FAMILIES, Workloads, texts

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import agent_events
 from agent_events import InvalidEvent, dumps, read
-from agent_events.core.fastpath import STREAK
-from codegen.oracle import Oracle
+from agent_events.runtime.fastpath import STREAK
+from agent_events_codegen.oracle import Oracle
 
 ROOT = Path(__file__).parent.parent
 LOGS = ROOT / "examples/logs"

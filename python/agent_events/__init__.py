@@ -5,44 +5,44 @@ from typing import TYPE_CHECKING
 
 # Names load on first use, so that validating one family imports nothing else.
 _HOMES = {
-    "AgentEventBus": "consuming.bus",
-    "Code": "core.errors",
-    "Event": "core.models",
-    "InvalidEvent": "core.errors",
-    "Problem": "core.errors",
-    "Summary": "consuming.summary",
-    "UnknownEvent": "core.models",
-    "UnknownEventType": "core.errors",
+    "AgentEventBus": "live.bus",
+    "Code": "runtime.errors",
+    "Event": "runtime.models",
+    "InvalidEvent": "runtime.errors",
+    "Problem": "runtime.errors",
+    "Summary": "runs.summary",
+    "UnknownEvent": "runtime.models",
+    "UnknownEventType": "runtime.errors",
     "aread": "reading",
-    "dumps": "core.families",
-    "follow": "consuming.follow",
-    "parse": "core.families",
+    "dumps": "runtime.families",
+    "follow": "live.follow",
+    "parse": "runtime.families",
     "read": "reading",
-    "schema": "core.bundles",
-    "summarize": "consuming.summary",
+    "schema": "runtime.bundles",
+    "summarize": "runs.summary",
 }
 
 if TYPE_CHECKING:
-    from .consuming.bus import AgentEventBus as AgentEventBus
-    from .consuming.follow import follow as follow
-    from .consuming.summary import Summary as Summary
-    from .consuming.summary import summarize as summarize
-    from .core.bundles import schema as schema
-    from .core.errors import Code as Code
-    from .core.errors import InvalidEvent as InvalidEvent
-    from .core.errors import Problem as Problem
-    from .core.errors import UnknownEventType as UnknownEventType
-    from .core.families import dumps as dumps
-    from .core.families import parse as parse
-    from .core.models import Event as Event
-    from .core.models import UnknownEvent as UnknownEvent
+    from .live.bus import AgentEventBus as AgentEventBus
+    from .live.follow import follow as follow
     from .reading import aread as aread
     from .reading import read as read
+    from .runs.summary import Summary as Summary
+    from .runs.summary import summarize as summarize
+    from .runtime.bundles import schema as schema
+    from .runtime.errors import Code as Code
+    from .runtime.errors import InvalidEvent as InvalidEvent
+    from .runtime.errors import Problem as Problem
+    from .runtime.errors import UnknownEventType as UnknownEventType
+    from .runtime.families import dumps as dumps
+    from .runtime.families import parse as parse
+    from .runtime.models import Event as Event
+    from .runtime.models import UnknownEvent as UnknownEvent
 else:
     __all__ = list(_HOMES)
 
     def __getattr__(name):
-        from .core.bundles import family_names
+        from .runtime.bundles import family_names
 
         if name in _HOMES:
             globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from threading import Lock
 from typing import Any, TextIO
 
-from .consuming import dispatch
-from .consuming.timeline import Timeline
-from .core.models import Event
+from .live import dispatch
+from .runs.timeline import Timeline
+from .runtime.models import Event
 
 __all__ = ["BaseHandler", "CompositeHandler", "FilterHandler", "LogsHandler"]
 

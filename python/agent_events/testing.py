@@ -7,11 +7,11 @@ from functools import cache
 from types import ModuleType
 from typing import Any, TypeAlias, TypeVar, overload
 
-from .core.bundles import family_names, installed_bundle
-from .core.display import suggestion
-from .core.families import families_by_type, get_family
-from .core.limits import MAX_INTEGER
-from .core.models import Event
+from .runtime.bundles import family_names, installed_bundle
+from .runtime.display import suggestion
+from .runtime.families import families_by_type, get_family
+from .runtime.limits import MAX_INTEGER
+from .runtime.models import Event
 
 try:
     from hypothesis import strategies as st

@@ -10,7 +10,7 @@ from threading import Thread
 
 import pytest
 
-from agent_events.core.bundles import family_names
+from agent_events.runtime.bundles import family_names
 from clients.toolchains import find, vectors
 
 FLAGS = [

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
-from agent_events.core.limits import MAX_EVENT_BYTES
+from agent_events.runtime.limits import MAX_EVENT_BYTES
 from clients.toolchains import ROOT, copy_source, run
 
 

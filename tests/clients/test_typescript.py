@@ -11,10 +11,10 @@ import pytest
 import agent_events
 from agent_events import InvalidEvent, dumps
 from agent_events.contract.loading import load_family
-from agent_events.core.bundles import BUNDLES, family_names
-from agent_events.core.limits import MAX_INTEGER
+from agent_events.runtime.bundles import BUNDLES, family_names
+from agent_events.runtime.limits import MAX_INTEGER
+from agent_events_codegen.oracle import Oracle
 from clients.toolchains import ROOT, copy_source, run, vectors
-from codegen.oracle import Oracle
 
 each_family = pytest.mark.parametrize("family", family_names())
 

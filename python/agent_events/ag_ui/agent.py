@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..consuming import activities as do
+from ..runs import activities as do
 from .wire import AgUiEvent, as_json, deltas, fitting, well_formed
 
 _REMEMBERED_CALLS = 1024  # that a late result can still be joined to

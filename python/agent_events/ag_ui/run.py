@@ -9,8 +9,8 @@ from itertools import chain, count
 from typing import Any
 from uuid import uuid4
 
-from ..consuming import activities as do
-from ..core.models import Event
+from ..runs import activities as do
+from ..runtime.models import Event
 from .agent import Agent
 from .wire import AgUiEvent, fitting, well_formed
 

@@ -7,9 +7,9 @@ from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, 
 from itertools import count
 from uuid import uuid4
 
-from ..consuming import activities as do
-from ..consuming.runs import Outcome, Runs
-from ..core.models import Event
+from ..runs import activities as do
+from ..runs.runs import Outcome, Runs
+from ..runtime.models import Event
 from .run import Run, custom
 from .wire import AgUiEvent, fitting
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from ..core.jsontext import as_line
+from ..runtime.jsontext import as_line
 
 AgUiEvent: TypeAlias = dict[str, Any]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..consuming import activities as do
+from ..runs import activities as do
 from . import generated as apex
 
 _FAILED_RESULTS = ("error-text", "error-json", "execution-denied")

@@ -1,6 +1,6 @@
 """What a parent bus receives of its child's events."""
 
-from ..core.models import Event, UnknownEvent
+from ..runtime.models import Event, UnknownEvent
 
 _OWN_IDS = ("subagentId", "sessionId")
 _PARENT_IDS = ("parentSubagentId", "parentSessionId")

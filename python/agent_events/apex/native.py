@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.bundles import installed_bundle
+from ..runtime.bundles import installed_bundle
 
 _BUNDLE = installed_bundle("apex")
 _RECORD_TYPES = tuple(_BUNDLE.variants(_BUNDLE.events["trace-record"]["properties"]["record"])[1])

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..consuming.order import Breach, breach
-from ..core.display import excerpt
+from ..runs.order import Breach, breach
+from ..runtime.display import excerpt
 from . import generated as apex
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 
 import click
 
-from ..core.display import printable
+from ..runtime.display import printable
 from .common import CouldNotRun
 
 _COMMANDS = ["validate", "convert", "show", "vendor", "diff"]

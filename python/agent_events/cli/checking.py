@@ -7,18 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from ..core.display import printable, shorten
-from ..core.errors import InvalidEvent, Position, Problem, UnknownEventType
-from ..core.families import get_family
-from ..core.fastpath import count_closed, count_open
-from ..core.models import UnknownEvent
 from ..reading.decoder import Decoder
 from ..reading.parser import Parser
 from ..reading.readers import outcomes_of
+from ..runtime.display import printable, shorten
+from ..runtime.errors import InvalidEvent, Position, Problem, UnknownEventType
+from ..runtime.families import get_family
+from ..runtime.fastpath import count_closed, count_open
+from ..runtime.models import UnknownEvent
 from .inputs import Input
 
 if TYPE_CHECKING:
-    from ..consuming.order import Breach
+    from ..runs.order import Breach
 
 Tally: TypeAlias = Counter[str]
 
@@ -64,7 +64,7 @@ class FileCheck:
     def _problems(self, chunks: Iterable[object]) -> Iterator[str]:
         tally, order = self._tally, None
         if self._options.order:
-            from ..consuming.order import OrderCheck
+            from ..runs.order import OrderCheck
 
             order = OrderCheck()
         parser = Parser(self._decoder, self._source.name, None if order else self._skip_valid)

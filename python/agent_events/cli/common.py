@@ -2,7 +2,7 @@
 
 import click
 
-from ..core.bundles import family_names
+from ..runtime.bundles import family_names
 
 FAMILY = click.Choice(family_names())
 

@@ -12,8 +12,8 @@ import click
 
 from ..contract.loading import ContractError
 from ..contract.sides import paired_families
-from ..core.bundles import BUNDLES
-from ..core.display import printable
+from ..runtime.bundles import BUNDLES
+from ..runtime.display import printable
 from .common import CouldNotRun, format_option
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ from typing import NamedTuple, NoReturn
 
 import click
 
-from ..core.display import printable
-from ..core.errors import Code, InvalidEvent
-from ..core.models import Event
 from ..reading import read
 from ..reading.sources import is_compressed, items_of
+from ..runtime.display import printable
+from ..runtime.errors import Code, InvalidEvent
+from ..runtime.models import Event
 from .common import FAMILY, CouldNotRun
 
 _ENDINGS = (".json", ".jsonl", ".ndjson", ".sse")

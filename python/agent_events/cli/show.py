@@ -7,9 +7,9 @@ import sys
 
 import click
 
-from ..consuming.summary import summarize
-from ..consuming.timeline import Timeline
-from ..core.display import printable
+from ..runs.summary import summarize
+from ..runs.timeline import Timeline
+from ..runtime.display import printable
 from .common import format_option
 from .inputs import PATH, LiveEvents, family_option, find_inputs
 

@@ -7,7 +7,7 @@ import click
 
 from ..contract import vendoring
 from ..contract.loading import ContractError
-from ..core.display import printable
+from ..runtime.display import printable
 from .common import FAMILY, CouldNotRun
 
 

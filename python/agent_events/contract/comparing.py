@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from jsonschema import Draft7Validator
 
-from ..core.bundles import Bundle, Schema
-from ..core.errors import pointer_to
+from ..runtime.bundles import Bundle, Schema
+from ..runtime.errors import pointer_to
 from .edits import edits
 from .trees import tree_of
 from .witnesses import NoWitness, Search

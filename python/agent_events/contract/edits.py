@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ..core.bundles import Schema
+from ..runtime.bundles import Schema
 from .samples import listed
 from .trees import ANYTHING, CHILDREN, NO_REFERENCES, requires
 from .vocabulary import ANNOTATIONS

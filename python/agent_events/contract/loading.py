@@ -7,11 +7,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from ..core import jsontext
-from ..core.bundles import BUNDLE_SUFFIX, Bundle, Schema
-from ..core.display import excerpt, printable
-from ..core.errors import InvalidEvent, pointer_to
-from ..core.limits import MAX_INTEGER
+from ..runtime import jsontext
+from ..runtime.bundles import BUNDLE_SUFFIX, Bundle, Schema
+from ..runtime.display import excerpt, printable
+from ..runtime.errors import InvalidEvent, pointer_to
+from ..runtime.limits import MAX_INTEGER
 from .vocabulary import ANNOTATIONS, DRAFT_07, KEYWORDS_OF, faults, types_of
 
 _MAX_NESTING = 48

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import msgspec
 
-from ..core.bundles import BUNDLE_SUFFIX
-from ..core.display import printable
+from ..runtime.bundles import BUNDLE_SUFFIX
+from ..runtime.display import printable
 from .loading import ContractError
 
 LOCK_NAME = "agent-events.lock"

@@ -10,7 +10,7 @@ from collections.abc import Container
 from itertools import chain, count
 from typing import Any
 
-from ..core.bundles import Bundle, Schema
+from ..runtime.bundles import Bundle, Schema
 from .patterns import strings_matching
 
 # One value of each type.

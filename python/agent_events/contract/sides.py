@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.bundles import BUNDLE_SUFFIX, Bundle
-from ..core.display import printable
+from ..runtime.bundles import BUNDLE_SUFFIX, Bundle
+from ..runtime.display import printable
 from .loading import ContractError, FamilySchemas, load_bundle, load_family, load_schemas
 from .lock import read_lock
 

@@ -6,8 +6,8 @@ and its `properties`, `items` and `additionalProperties` are nodes again. Both a
 
 from __future__ import annotations
 
-from ..core.bundles import Bundle, Schema
-from ..core.display import printable
+from ..runtime.bundles import Bundle, Schema
+from ..runtime.display import printable
 from .loading import ContractError
 from .samples import LONGEST
 from .vocabulary import ANNOTATIONS

@@ -9,8 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..core.bundles import BUNDLES, family_names
-from ..core.display import printable
+from ..runtime.bundles import BUNDLES, family_names
+from ..runtime.display import printable
 from .loading import ContractError
 from .lock import LOCK_FORMAT, LOCK_NAME, Lock, digest, family_of, files_of, read_lock
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..core.bundles import Schema
-from ..core.display import excerpt
-from ..core.limits import MAX_INTEGER
+from ..runtime.bundles import Schema
+from ..runtime.display import excerpt
+from ..runtime.limits import MAX_INTEGER
 
 DRAFT_07 = "http://json-schema.org/draft-07/schema#"
 ANNOTATIONS = ("title", "description", "deprecated", "default", "examples")

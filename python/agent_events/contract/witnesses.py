@@ -12,7 +12,7 @@ from typing import Any
 
 from jsonschema import Draft7Validator
 
-from ..core.bundles import Schema
+from ..runtime.bundles import Schema
 from .patterns import strings_matching
 from .samples import LONGEST, PLAIN, listed, smallest, strings, unused
 from .trees import ANYTHING, NO_REFERENCES, field, requires

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..consuming import activities as do
+from ..runs import activities as do
 from . import generated as mobile
 
 # A trajectory file lacks these. Where one is seen, the log is a stream, which owes us its last event.

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..core.errors import Code, InvalidEvent, Problem
-from ..core.native import jsonable, merge, without
+from ..runtime.errors import Code, InvalidEvent, Problem
+from ..runtime.native import jsonable, merge, without
 
 _WRAPPER_KEYS = ("type", "types", "value", "qualified_name", "__is_pydantic")
 _CLOUD = "this is the layout of Mobilerun's cloud API, whose payloads differ; it is not covered"

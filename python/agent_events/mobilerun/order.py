@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
-from ..consuming.order import Breach, breach
-from ..core.bundles import installed_bundle
+from ..runs.order import Breach, breach
+from ..runtime.bundles import installed_bundle
 from . import generated as mobile
 from .activities import STREAM_ONLY
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from ..consuming import activities as do
+from ..runs import activities as do
 from . import generated as panda
 from .documented import TOOLS, Documented, as_documented
 

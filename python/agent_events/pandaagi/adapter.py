@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from ..consuming.dispatch import HandlerLike, as_listeners, call_now, log, refuse_async
-from ..core.errors import InvalidEvent
+from ..live.dispatch import HandlerLike, as_listeners, call_now, log, refuse_async
+from ..runtime.errors import InvalidEvent
 from .documented import as_documented
 from .generated import from_native
 

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple, TypeVar
 
-from ..core.errors import InvalidEvent
-from ..core.models import Event
-from ..core.native import merge
+from ..runtime.errors import InvalidEvent
+from ..runtime.models import Event
+from ..runtime.native import merge
 from .generated import StreamEvent, ToolEndEvent, ToolStartEvent, from_native
 
 E = TypeVar("E", bound=Event)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.native import jsonable, merge, without
+from ..runtime.native import jsonable, merge, without
 from .generated import FAMILY
 
 

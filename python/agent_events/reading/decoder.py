@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..core import jsontext
-from ..core.bundles import family_names
-from ..core.errors import InvalidEvent
-from ..core.families import families_by_type, get_family, owners_of, settle
-from ..core.family import Family, unknown_event
-from ..core.models import Event, UnknownEvent
+from ..runtime import jsontext
+from ..runtime.bundles import family_names
+from ..runtime.errors import InvalidEvent
+from ..runtime.families import families_by_type, get_family, owners_of, settle
+from ..runtime.family import Family, unknown_event
+from ..runtime.models import Event, UnknownEvent
 
 
 class Decoder:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ..core.errors import Code, InvalidEvent, Position
-from ..core.models import Event
-from ..framing import Broken, Frame, Framer
+from ..runtime.errors import Code, InvalidEvent, Position
+from ..runtime.models import Event
 from .decoder import Decoder
+from .framing import Broken, Frame, Framer
 
 
 class Parser:

@@ -11,8 +11,8 @@ from collections.abc import AsyncGenerator, AsyncIterable, Collection, Generator
 from contextlib import suppress
 from typing import IO, Any, TypeAlias
 
-from ..core.errors import Code, InvalidEvent, Problem
-from ..core.models import Event
+from ..runtime.errors import Code, InvalidEvent, Problem
+from ..runtime.models import Event
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | Iterable[object]
 

@@ -7,7 +7,7 @@ from typing import Annotated, TypeAlias
 from pydantic import Field
 from typing_extensions import TypeIs
 
-from agent_events.core.family import Family
+from agent_events.runtime.family import Family
 
 from .models import (
     AppAnalysisProgressEvent,

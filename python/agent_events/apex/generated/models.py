@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from agent_events.apex.generated.types import BaseStreamEvent, Count, Integer
-from agent_events.core.fields import Many, Omittable, filled
-from agent_events.core.models import Payload
+from agent_events.runtime.fields import Many, Omittable, filled
+from agent_events.runtime.models import Payload
 
 
 class AppAnalysisProgressEvent(BaseStreamEvent):

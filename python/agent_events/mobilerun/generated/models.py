@@ -3,9 +3,9 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from agent_events.core.fields import Many, Omittable, filled
-from agent_events.core.models import Payload
 from agent_events.mobilerun.generated.types import Base64, BaseStreamEvent, Count, Integer, Number
+from agent_events.runtime.fields import Many, Omittable, filled
+from agent_events.runtime.models import Payload
 
 
 class CodeActCodeEvent(BaseStreamEvent):

@@ -3,8 +3,8 @@
 
 from typing import Annotated, ClassVar, TypeAlias
 
-from agent_events.core import fields
-from agent_events.core.models import Event
+from agent_events.runtime import fields
+from agent_events.runtime.models import Event
 
 Base64: TypeAlias = Annotated[fields.Base64, fields.Rules(type="string", pattern="^[A-Za-z0-9+/]*={0,2}$")]
 Count: TypeAlias = Annotated[int, fields.Rules(type="integer", minimum=0, maximum=9007199254740991)]

@@ -3,8 +3,6 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from agent_events.core.fields import Many, Omittable, filled, now
-from agent_events.core.models import Payload
 from agent_events.pandaagi.generated.types import (
     BaseStreamEvent,
     Integer,
@@ -13,6 +11,8 @@ from agent_events.pandaagi.generated.types import (
     NumberText,
     Timestamp,
 )
+from agent_events.runtime.fields import Many, Omittable, filled, now
+from agent_events.runtime.models import Payload
 
 
 class AgentConnectionErrorData(Payload):

@@ -3,8 +3,8 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias
 
-from agent_events.core import fields
-from agent_events.core.models import Event
+from agent_events.runtime import fields
+from agent_events.runtime.models import Event
 
 Integer: TypeAlias = Annotated[
     int, fields.Rules(type="integer", minimum=-9007199254740991, maximum=9007199254740991)

@@ -1,1 +1,0 @@
-"""What people do with typed events: dispatch them, follow a run, and view it through its activities."""

@@ -1,0 +1,1 @@
+"""Events as they happen: the bus, handlers and `follow`."""

@@ -1,0 +1,110 @@
+"""How every listener is called: in order, and with no failure stopping the next or reaching the agent."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from typing import Any, Protocol, TypeAlias
+
+from ..runtime.display import excerpt
+from ..runtime.models import Event
+
+log = logging.getLogger("agent_events")
+
+
+class Handler(Protocol):
+    def process(self, event: Any, /) -> object: ...
+
+
+Listener: TypeAlias = Callable[[Any], object]
+HandlerLike: TypeAlias = Handler | Listener
+
+
+def as_listeners(handlers: HandlerLike | Iterable[HandlerLike]) -> tuple[Listener, ...]:
+    listeners = []
+    for handler in handlers if isinstance(handlers, Iterable) else [handlers]:
+        listener = getattr(handler, "process", handler)
+        if not callable(listener) or isinstance(handler, type):
+            raise TypeError(f"a handler is a function or an object with a `process` method, not {handler!r}")
+        listeners.append(listener)
+    return tuple(listeners)
+
+
+def call(listeners: Iterable[Listener], event: Event) -> Coroutine[Any, Any, None] | None:
+    """Calls each listener. From the first async one on, the work is left to the returned coroutine."""
+    rest = iter(listeners)
+    waiting = _call_until_async(rest, event)
+    return _finish(waiting, rest, event) if waiting else None
+
+
+def call_now(listeners: Iterable[Listener], event: Event) -> None:
+    """As `call`, where nobody can wait."""
+    rest = iter(listeners)
+    while waiting := _call_until_async(rest, event):
+        listener, pending = waiting
+        if inspect.iscoroutine(pending):  # a task or a future runs by itself
+            pending.close()
+            log.error("%s is async, and was not awaited. Use it with follow().", _name(listener))
+
+
+def flush(listeners: Iterable[Listener]) -> None:
+    """Tells each handler that has a `flush` method that no more events will come."""
+    for listener in listeners:
+        if method := getattr(_handler_of(listener), "flush", None):
+            try:
+                method()
+            except Exception:
+                log.exception("%s failed to flush", _name(listener))
+
+
+def is_async(listener: object) -> bool:
+    if getattr(_handler_of(listener), "is_async", False):
+        return True
+    return any(map(inspect.iscoroutinefunction, (listener, type(listener).__call__)))
+
+
+def refuse_async(listener: Listener, caller: str) -> None:
+    if is_async(listener):
+        raise TypeError(f"{_name(listener)} is async, and {caller} never awaits; use it with follow()")
+
+
+def _call_until_async(rest: Iterator[Listener], event: Event) -> tuple[Listener, Awaitable[object]] | None:
+    for listener in rest:
+        try:
+            result = listener(event)
+        except Exception:
+            _report(listener, event)
+        else:
+            if result is not None and inspect.isawaitable(result):
+                return listener, result
+    return None
+
+
+async def _finish(
+    waiting: tuple[Listener, Awaitable[object]] | None, rest: Iterator[Listener], event: Event
+) -> None:
+    import asyncio
+
+    while waiting:
+        try:
+            await waiting[1]
+        except (Exception, asyncio.CancelledError) as error:
+            task = asyncio.current_task()
+            if not isinstance(error, Exception) and task and task.cancelling():
+                raise  # we were cancelled, and not merely something that the listener awaited
+            _report(waiting[0], event)
+        waiting = _call_until_async(rest, event)
+
+
+def _report(listener: Listener, event: Event) -> None:
+    log.exception("%s failed on the event %s", _name(listener), excerpt(event.type))
+
+
+def _name(listener: object) -> str:
+    name = getattr(_handler_of(listener), "name", None)
+    return str(name or getattr(listener, "__qualname__", type(listener).__name__))
+
+
+def _handler_of(listener: object) -> object:
+    return getattr(listener, "__self__", None) if getattr(listener, "__name__", "") == "process" else None
