@@ -2,69 +2,33 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import NamedTuple, NoReturn
 
 import click
 
 from ..reading import read
-from ..reading.sources import is_compressed, items_of
-from ..runtime.display import printable
+from ..reading.logs import Log, find_logs
 from ..runtime.errors import Code, InvalidEvent
 from ..runtime.models import Event
-from .common import FAMILY, CouldNotRun
-
-_ENDINGS = (".json", ".jsonl", ".ndjson", ".sse")
+from .common import FAMILY
 
 PATH = click.Path(exists=True, allow_dash=True)
 family_option = click.option("--family", type=FAMILY, help="Read every event as this family's.")
+exclude_option = click.option(
+    "--exclude", metavar="GLOB", multiple=True, help="Skip these files and folders within a folder."
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1), help="Processes to spread the work over. [default: the cores]"
+)
+
+Input = Log
 
 
-class Input(NamedTuple):
-    path: str
-    size: int | None  # None for a pipe
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether `size` is what will be read."""
-        return self.size is not None and not is_compressed(self.path)
-
-    @property
-    def weight(self) -> int:
-        """Roughly the work, in bytes of plain text."""
-        return 8192 + (self.size or 0) * (1 if self.is_plain else 10)
-
-    @property
-    def name(self) -> str:
-        return "<stdin>" if self.path == "-" else self.path
-
-    def chunks(self) -> Iterator[object]:
-        return items_of(sys.stdin.buffer if self.path == "-" else self.path)
-
-
-def find_inputs(paths: Iterable[str]) -> tuple[list[Input], int]:
-    """The files to read, in a fixed order, and how many others their folders hold."""
-    inputs, skipped = [], 0
-    for path in paths:
-        if path == "-" and sys.stdin is None:
-            raise CouldNotRun("standard input is closed")
-        if path == "-" or not Path(path).is_dir():
-            inputs.append(_input(path))
-            continue
-        files = sorted(
-            Path(folder, name) for folder, _, names in os.walk(path, onerror=_fail) for name in names
-        )
-        wanted = [file for file in files if _is_log(file)]
-        if not wanted:
-            raise CouldNotRun(
-                f"{printable(path)} holds no event files ({', '.join(_ENDINGS)}, or .gz of these)"
-            )
-        inputs += [_input(str(file)) for file in wanted]
-        skipped += len(files) - len(wanted)
-    return inputs, skipped
+def find_inputs(
+    paths: Iterable[str], family: object = None, exclude: Iterable[str] = ()
+) -> tuple[list[Log], int]:
+    return find_logs(paths, exclude)
 
 
 class LiveEvents:
@@ -98,16 +62,3 @@ def _flushing(chunks: Iterable[object]) -> Iterator[object]:
     for chunk in chunks:
         yield chunk
         sys.stdout.flush()  # the next read may block
-
-
-def _is_log(file: Path) -> bool:
-    # A pipe could block for ever. A broken link is kept, to be reported.
-    return file.name.lower().removesuffix(".gz").endswith(_ENDINGS) and (file.is_file() or not file.exists())
-
-
-def _input(path: str) -> Input:
-    return Input(path, Path(path).stat().st_size if path != "-" and Path(path).is_file() else None)
-
-
-def _fail(error: OSError) -> NoReturn:
-    raise error
