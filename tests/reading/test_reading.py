@@ -173,7 +173,7 @@ def test_a_last_event_that_is_cut_off_is_reported_as_that(layout):
         (b'{"type":"text-delta","text":"5" tall"}\n', "not JSON at column"),
         (b'{"type":"text-delta","text":"\\ud83d and th', "cut off"),
         (gzip.compress(b"{}", mtime=0), "gzip"),
-        (b'event: edata: {"type":"StartEvent"}', "not JSON"),
+        (b'event: edata: {"type":"StartEvent"}', "stands before the JSON"),
     ],
 )
 def test_the_cause_is_named(data, cause):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ..runtime.errors import Code, InvalidEvent, Position
+from ..runtime.errors import Code, InvalidEvent, Position, Problem
 from ..runtime.models import Event
 from .decoder import Decoder
-from .framing import Broken, Frame, Framer
+from .framing import Batch, Broken, Framer
 
 
 class Parser:
@@ -18,8 +18,8 @@ class Parser:
     ) -> None:
         self._decoder = decoder
         self._file = file
-        self._framer = Framer(skip_lines)
-        self._frame: Frame | Broken | None = None
+        self._framer = Framer()
+        self._frame: tuple[int, int | None] | None = None
         self._objects = 0
         self._damage: InvalidEvent | None = None
 
@@ -27,7 +27,7 @@ class Parser:
     def position(self) -> Position:
         """Of the last event given."""
         if self._frame:
-            return Position(self._file, self._frame.line, self._frame.index)
+            return Position(self._file, *self._frame)
         return Position(self._file, None, self._objects - 1 if self._objects else None)
 
     def feed(self, item: object) -> Iterator[Event | InvalidEvent]:
@@ -59,22 +59,35 @@ class Parser:
             damage.position = Position(self._file, self._framer.line)
             yield damage
 
-    def _from_frames(self, frames: Iterator[Frame | Broken]) -> Iterator[Event | InvalidEvent]:
-        from_text = self._decoder.from_text
-        outcome: Event | InvalidEvent
+    def _from_frames(self, frames: Iterator[Batch | Broken]) -> Iterator[Event | InvalidEvent]:
         for frame in frames:
-            self._frame = frame
             if isinstance(frame, Broken):
-                outcome = self._placed(InvalidEvent([frame.problem], frame.raw))
-            else:
+                self._frame = frame.line, frame.offset
+                yield self._placed(InvalidEvent([_with_span(*frame)], frame.raw))
+                continue
+            for text, line in zip(frame.texts, frame.lines, strict=True):
+                self._frame = line, frame.offset
                 try:
-                    outcome = from_text(frame.text)
+                    yield self._decoder.from_text(text)
                 except InvalidEvent as error:
-                    outcome = self._placed(error)
-            yield outcome
+                    if not (problem := error.problems[0]).pointer and not error.type:
+                        last_line = line + text.count(b"\n")
+                        error.problems = (_with_span(problem, text, line, frame.offset, last_line),)
+                    yield self._placed(error)
 
     def _placed(self, error: InvalidEvent) -> InvalidEvent:
         error.position = self.position
         # Its frames would keep the decoded event alive, in a cycle.
         error.__context__ = None
         return error.with_traceback(None)
+
+
+def _with_span(problem: Problem, raw: bytes, line: int, offset: int | None, last_line: int) -> Problem:
+    """Damage that is more than one line of a log may hide other events, so it says how far it reaches."""
+    if last_line > line:
+        span = f"it reaches to line {last_line}"
+    elif offset is not None and b"{" in raw[1:] and problem.code is not Code.TOO_LARGE:
+        span = f"it reaches over {len(raw):,} bytes of line {line}"
+    else:
+        return problem
+    return problem._replace(message=f"{problem.message}; {span}")

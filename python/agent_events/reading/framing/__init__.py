@@ -1,6 +1,6 @@
-"""Bytes in, the JSON text of one event at a time out. No I/O, and no opinion on what the text says."""
+"""Bytes in, the JSON texts of events out. No I/O, and no opinion on what a text says."""
 
 from .framer import Framer
-from .frames import Broken, Frame
+from .frames import Batch, Broken
 
-__all__ = ["Broken", "Frame", "Framer"]
+__all__ = ["Batch", "Broken", "Framer"]

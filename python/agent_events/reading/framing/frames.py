@@ -1,5 +1,6 @@
-"""What a framer gives: an event's text, or a fault that lies outside any one event's text."""
+"""What a framer gives: the texts of events, or a fault that no event's text shows."""
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -7,23 +8,26 @@ from ...runtime.errors import Code, Problem
 from ...runtime.limits import MAX_EVENT_BYTES
 
 HEAD_BYTES = 200  # what is kept of a text that is too large
+KEEP_ALIVES = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")  # as the names of SSE blocks
 
 
-class Frame(NamedTuple):
-    """An event's text, the line where it starts (from 1), and its place in a top-level array (from 0)."""
+class Batch(NamedTuple):
+    """Texts that each stand where an event should, though they may not be JSON."""
 
-    text: bytes
-    line: int
-    index: int | None  # type: ignore[assignment]  # hides tuple.index
+    texts: list[bytes]
+    lines: Sequence[int]  # where each starts, from 1
+    offset: int | None = None  # a lone text's place in a top-level array, from 0
+    name: bytes | None = None  # what their SSE `event:` lines say
 
 
 class Broken(NamedTuple):
-    """Input that gives no frame, and why."""
+    """Input that gives no text, and why."""
 
     problem: Problem
     raw: bytes
     line: int
-    index: int | None  # type: ignore[assignment]
+    offset: int | None
+    last_line: int
 
 
 class Fault(Enum):
@@ -33,13 +37,17 @@ class Fault(Enum):
     WIDE_TEXT = Code.NOT_JSON, "the input is UTF-16 or UTF-32; save it as UTF-8"
     GZIP = Code.NOT_JSON, "the input is gzip data; decompress it first"
     BINARY = Code.NOT_JSON, "the input is binary data, not text; if it is compressed, decompress it first"
-    FENCE = Code.NOT_JSON, "a Markdown code fence is not JSON; remove this line"
-    COMMENT = Code.NOT_JSON, "JSON has no comments; remove this comment"
+    NUL = (
+        Code.NOT_JSON,
+        "NUL bytes stand here, as a crash or a rotated log leaves them; events may be missing",
+    )
+    PREFIX = Code.NOT_JSON, "other text, such as a log prefix, stands before the JSON; remove it"
+    FIELD = Code.NOT_JSON, "SSE has no such field; a line starts with data:, event:, id:, retry: or a colon"
     TRAILING_COMMA = Code.NOT_JSON, "a trailing comma follows the array's last element; remove it"
     EXTRA_COMMA = Code.NOT_JSON, "an extra comma stands where an array element should; remove it"
     MISSING_COMMA = Code.NOT_JSON, "a comma is missing before this array element; add it"
-    EXTRA_BRACE = Code.NOT_JSON, "a } closes nothing; check the brackets of the element before it"
     LOOSE_COMMA = Code.NOT_JSON, "a comma between events; remove it, or put [ and ] around all the events"
 
-    def at(self, raw: bytes | bytearray, line: int, index: int | None = None) -> Broken:
-        return Broken(Problem("", *self.value), bytes(raw), line, index)
+    def at(self, raw: bytes | bytearray, line: int, offset: int | None = None, last_line: int = 0) -> Broken:
+        last_line = last_line or line + raw.count(b"\n")
+        return Broken(Problem("", *self.value), bytes(raw), line, offset, last_line)
