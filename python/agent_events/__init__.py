@@ -47,7 +47,7 @@ else:
         if name in _HOMES:
             globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
             return globals()[name]
-        if name in ("ag_ui", "handlers", "testing", *family_names()):
+        if name in ("activities", "ag_ui", "handlers", "testing", *family_names()):
             return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -31,17 +31,18 @@ def shown(*events):
         ([*RUN, {"type": "new"}], ["succeeded"]),
         (RUN[:-1], ["cut_off"]),
         (RUN[3:-2], ["cut_off"]),
-        ([*RUN[:4], FAILED, *RUN[:4], *RUN], ["failed", "cut_off", "succeeded"]),
+        ([*RUN[:4], FAILED, *RUN[:4], *RUN], ["cancelled", "cut_off", "succeeded"]),
         (TRAJECTORY, ["succeeded"]),
         (TRAJECTORY + TRAJECTORY[:-2], ["succeeded", "unknown"]),
-        ([delta(), {"type": "error", "error": {}}], ["unknown"]),
+        ([delta(), {"type": "error", "error": {}}], ["failed"]),
+        ([{"type": "error", "error": {}}, delta()], ["unknown"]),
         (
             [panda("completed_task", {"success": "False"}), panda("completed_task", {})],
             ["failed", "succeeded"],
         ),
         (
             [panda("error", {"error": None}), panda("error", {"error": "", "tool_name": "t"})],
-            ["failed", "cut_off"],
+            ["failed", "unknown"],
         ),
     ],
 )
@@ -165,7 +166,7 @@ def test_show_keeps_bodies_to_itself():
         event
         | {
             "record": {
-                key: "SECRET" if key in ("text", "systemPrompt", "assessment") else value
+                key: "SECRET" if key in ("systemPrompt", "assessment") else value
                 for key, value in event["record"].items()
             }
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..runs.order import Breach, breach
+from ..activities import Breach, breach
 from ..runtime.display import excerpt
 from . import generated as apex
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import click
 
@@ -38,12 +38,16 @@ class LiveEvents:
         self._family = family
         self.exit_status = 0
 
-    def of(self, source: Input, *, raise_cut: bool = False) -> Iterator[Event]:
+    def of(
+        self, source: Input, *, raise_cut: bool = False, on_invalid: Callable[[], None] | None = None
+    ) -> Iterator[Event]:
         """With `raise_cut`, input that is cut off also raises `InvalidEvent`."""
         cuts: list[InvalidEvent] = []
 
         def report(error: InvalidEvent) -> None:
             self.report(source, error)
+            if on_invalid:
+                on_invalid()
             if raise_cut and error.problems[0].code is Code.CUT_OFF:
                 cuts.append(error)
 

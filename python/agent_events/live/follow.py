@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from ..reading.readers import OnInvalid, aread
 from ..reading.sources import Source, close_source
-from ..runs.runs import Outcome
+from ..runs.activities import Outcome
 from ..runs.summary import Summary
 from ..runtime.models import Event
 from . import dispatch
@@ -98,7 +98,10 @@ class Run:
                     await self._workflow
         except Exception:
             # A failed workflow raises what its last event has told of already.
-            is_told = self._workflow is not None and self.summary.outcome is Outcome.FAILED
+            is_told = self._workflow is not None and self.summary.outcome in (
+                Outcome.FAILED,
+                Outcome.CANCELLED,
+            )
             if not (scope.expired() or is_told):
                 raise
         finally:

@@ -1,9 +1,11 @@
 """Mobilerun's events as activities."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ..runs import activities as do
+from .. import activities as do
 from . import generated as mobile
 
 # A trajectory file lacks these. Where one is seen, the log is a stream, which owes us its last event.
@@ -16,68 +18,96 @@ STREAM_ONLY = {
     mobile.RecordUIStateEvent,
     mobile.FinalizeEvent,
 }
+_FAILED_RESULT = re.compile(r"<result>\s*<name>([^<]*)</name>\s*<error>(.*?)(?:</error>|\Z)", re.DOTALL)
+_INVOKE = re.compile(r'<invoke name="([^"<]*)">(.*?)(?:</invoke>|\Z)', re.DOTALL)
+_PARAMETER = re.compile(r'<parameter name="([^"<]*)">(.*?)(?:</parameter>|\Z)', re.DOTALL)
 
 
 class Mapper:
     def __init__(self) -> None:
         self._streaming = False
-        self._previous: object = None
+        self._in_trajectory = False
+        self._previous: mobile.StreamEvent | None = None
         self._last_text = ""
         self._calls = 0
         self._action_was_reported = False
+        self._asked = ""  # the calls that the model last wrote
+        self._failures: Counter[str] = Counter()  # among them, by tool, that a ToolExecutionEvent reported
+        self._answer: do.MayEnd | None = None  # a manager's, which ends a trajectory unless a user is waiting
 
     def __call__(self, event: mobile.StreamEvent) -> Iterator[do.Activity]:
         previous, self._previous = self._previous, event
-        if type(event) is mobile.StartEvent or (type(event) in STREAM_ONLY and not self._streaming):
-            self._streaming = True
-            yield do.Start()
+        if event.type.endswith("EndEvent") and event == previous:  # each is sent twice
+            return
+        yield from self._boundary(event)
         if "usage" in vars(event):
             yield _usage(vars(event)["usage"])
-        if not (event.type.endswith("EndEvent") and event == previous):  # each is sent twice
-            yield from self._activities(event)
+        yield from self._activities(event)
+
+    def _boundary(self, event: mobile.StreamEvent) -> Iterator[do.Activity]:
+        """Ends a trajectory that another run follows, and starts a stream."""
+        kind = type(event)
+        if kind is mobile.ExternalUserMessageAppliedEvent and self._answer:
+            self._answer = None
+            yield do.MayEnd(do.Outcome.UNKNOWN)
+        elif self._answer and event.type in ("StartEvent", "ManagerContextEvent", "FastAgentInputEvent"):
+            yield from self._end(self._answer.outcome, self._answer.reason)
+        elif kind is mobile.StartEvent and self._in_trajectory:
+            yield from self._end(do.Outcome.UNKNOWN, "")
+        if kind is mobile.StartEvent or (kind in STREAM_ONLY and not self._streaming):
+            self._streaming, self._answer = True, None
+            yield do.Start()
+        self._in_trajectory = not self._streaming
 
     def _activities(self, event: mobile.StreamEvent) -> Iterator[do.Activity]:
-        match event:
-            case mobile.StartEvent() | mobile.ManagerResponseEvent():
+        # On the tag, since a class pattern costs a Python call for each model that it is not.
+        match event.type:
+            case "StartEvent" | "ManagerResponseEvent":
                 pass
-            case mobile.ExecutorResponseEvent():
+            case "ExecutorResponseEvent":
                 self._action_was_reported = False
-            case (
-                mobile.FastAgentResponseEvent()
-                | mobile.CodeActResponseEvent()
-                | mobile.ScripterThinkingEvent()
-            ):
+            case "FastAgentResponseEvent" | "CodeActResponseEvent" | "ScripterThinkingEvent":
                 yield from self._said(event.thought, "")
-            case mobile.ManagerPlanDetailsEvent():
+            case "ManagerPlanDetailsEvent":
                 yield from self._said(event.thought, event.answer or event.plan)
-            case mobile.ExecutorActionEvent():
+                if event.answer and event.answer.strip() and not self._streaming:
+                    self._answer = do.MayEnd(_outcome(event.success), event.answer)
+                    yield self._answer
+            case "ExecutorActionEvent":
                 yield from self._said(event.thought, event.description)
-            case mobile.ToolExecutionEvent():
+            case "FastAgentToolCallEvent":
+                self._asked, self._failures = event.tool_calls_repr, Counter()
+                yield do.Other()
+            case "ToolExecutionEvent":
                 self._action_was_reported = True
-                yield self._call(event.tool_name, event.tool_args)
-                yield self._result(event.tool_name, event.summary, not event.success)
+                self._failures[event.tool_name] += not event.success
+                yield from self._call(event.tool_name, event.tool_args, event.summary, not event.success)
+            case "FastAgentOutputEvent":
+                yield from list(self._never_dispatched(event.output)) or [do.Other()]
             # Before 0.5.0, and for an action that never ran, this is the only record of the call.
-            case mobile.ExecutorActionResultEvent() if not self._action_was_reported:
-                name = str(event.action.get("action", "action"))
-                yield self._call(name, event.action)
+            case "ExecutorActionResultEvent" if not self._action_was_reported:
                 result = event.summary if event.success else event.error or event.summary
-                yield self._result(name, result, not event.success)
-            case mobile.CodeActCodeEvent() | mobile.ScripterExecutionEvent():
+                name = str(event.action.get("action", "action"))
+                yield from self._call(name, event.action, result, not event.success)
+            case "CodeActCodeEvent" | "ScripterExecutionEvent":
                 yield do.ToolCall("code", "code", {"code": event.code})
-            case mobile.CodeActOutputEvent() | mobile.ScripterExecutionResultEvent():
-                yield do.ToolResult("code", "code", event.output)
-            case mobile.ScripterEndEvent():
-                yield from self._said("", event.message) if event.message else [do.Other()]
-            case mobile.FastAgentEndEvent() | mobile.CodeActEndEvent() if not self._streaming:
-                yield from self._end(event.success, event.reason)
-            case mobile.ResultEvent():
-                yield from self._end(event.success, event.reason, event.structured_output)
-            case mobile.WorkflowFailedEvent(exception=error):
-                yield from self._end(False, error.exception_message or error.exception_type)
-            case mobile.WorkflowTimedOutEvent():
-                yield from self._end(False, f"timed out after {event.timeout:g} s")
-            case mobile.WorkflowCancelledEvent():
-                yield from self._end(False, "cancelled")
+            case "CodeActOutputEvent" | "ScripterExecutionResultEvent":
+                yield do.ToolResult("code", "code", event.output, event.output.startswith("Error"))
+            case "ScripterEndEvent" if event.message:
+                yield from self._said("", event.message)
+            case "FastAgentEndEvent" | "CodeActEndEvent" if not self._streaming:
+                yield from self._end(_outcome(event.success), event.reason)
+            case "ResultEvent":
+                yield from self._end(
+                    _outcome(event.success), event.reason, event.structured_output, event.steps
+                )
+            case "WorkflowFailedEvent":
+                error = event.exception
+                yield from self._end(do.Outcome.FAILED, error.exception_message or error.exception_type)
+            case "WorkflowTimedOutEvent":
+                yield from self._end(do.Outcome.FAILED, f"timed out after {event.timeout:g} s")
+            case "WorkflowCancelledEvent":
+                yield from self._end(do.Outcome.CANCELLED, "")
             case _:
                 yield do.Other(_note(event))
 
@@ -88,34 +118,51 @@ class Mapper:
             self._last_text = text
             yield do.Text(text, whole=True)
 
-    def _call(self, name: str, arguments: Any) -> do.ToolCall:
+    def _call(self, name: str, arguments: Any, result: str, failed: bool) -> Iterator[do.Activity]:
         self._calls += 1
-        return do.ToolCall(f"call-{self._calls}", name, arguments)
+        yield do.ToolCall(id := f"call-{self._calls}", name, arguments, afterwards=True)
+        yield do.ToolResult(id, name, result, failed)
 
-    def _result(self, name: str, result: str, failed: bool) -> do.ToolResult:
-        return do.ToolResult(f"call-{self._calls}", name, result, failed)
+    def _never_dispatched(self, output: str) -> Iterator[do.Activity]:
+        """A call with bad arguments shows only as an error in the turn's output."""
+        errors = _FAILED_RESULT.findall(output) if "<error>" in output else []
+        asked = dict(_INVOKE.findall(self._asked)) if errors else {}
+        # Of one tool's errors, those about arguments are the last to be taken for reported ones.
+        for name, error in sorted(errors, key=lambda each: each[1].startswith("Invalid arguments")):
+            if self._failures[name]:
+                self._failures[name] -= 1
+            else:
+                yield from self._call(name, dict(_PARAMETER.findall(asked.get(name, ""))), error, True)
 
-    def _end(self, success: bool, reason: str, output: dict[str, Any] | None = None) -> Iterator[do.Activity]:
-        if success and reason != self._last_text:  # the manager's answer comes again as the reason
+    def _end(
+        self, outcome: do.Outcome, reason: str, output: Any = None, steps: int | None = None
+    ) -> Iterator[do.Activity]:
+        # The manager's answer comes again as the reason.
+        if outcome is do.Outcome.SUCCEEDED and reason != self._last_text:
             yield from self._said("", reason)
-        self._streaming, self._last_text = False, ""
-        yield do.End(success, reason, output)
+        self._streaming = self._in_trajectory = False
+        self._last_text, self._answer = "", None
+        yield do.End(outcome, reason, output, steps=steps)
+
+
+def _outcome(success: bool | None) -> do.Outcome:
+    return do.Outcome.SUCCEEDED if success else do.Outcome.FAILED
 
 
 def _usage(usage: mobile.UsageResult | None) -> do.Usage:
-    if usage is None:
-        return do.Usage(unreported=1)
+    if usage is None or not (usage.request_tokens or usage.response_tokens or usage.total_tokens):
+        return do.Usage(unreported=1)  # no model call costs nothing
     return do.Usage(usage.request_tokens, usage.response_tokens, usage.total_tokens, usage.requests)
 
 
 def _note(event: mobile.StreamEvent) -> str | None:
-    match event:
-        case mobile.FastAgentExecuteEvent():
+    match event.type:
+        case "FastAgentExecuteEvent":
             return f"task: {event.instruction}"
-        case mobile.ScreenshotEvent():
+        case "ScreenshotEvent":
             return f"screenshot ({len(event.screenshot.rstrip('=')) * 3 // 4:,} bytes)"
-        case mobile.ExternalUserMessageAppliedEvent():
+        case "ExternalUserMessageAppliedEvent":
             return f"user messages applied: {len(event.message_ids)}"
-        case mobile.ExternalUserMessageDroppedEvent():
+        case "ExternalUserMessageDroppedEvent":
             return f"user messages dropped: {len(event.message_ids)} ({event.reason})"
     return None

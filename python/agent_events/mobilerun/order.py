@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from ..runs.order import Breach, breach
+from ..activities import Breach, breach
 from ..runtime.bundles import installed_bundle
 from . import generated as mobile
 from .activities import STREAM_ONLY
@@ -58,6 +58,17 @@ _FOLLOWERS = {
 _ABORTS = (mobile.WorkflowFailedEvent, mobile.WorkflowTimedOutEvent, mobile.WorkflowCancelledEvent)
 _NOT_IN_TRAJECTORIES = {"ResultEvent", *(model.__name__ for model in STREAM_ONLY)}
 _RETIRED = {tag for tag, schema in installed_bundle("mobilerun").events.items() if schema.get("deprecated")}
+_NEVER_STREAMED = {
+    f"{name}Event"
+    for name in [
+        "FastAgentResult",
+        "ExecutorInput",
+        "ExecutorResult",
+        "MobileAgentInit",
+        "MobileAgentFinalize",
+        "PackageVisit",
+    ]
+}
 _ANYWHERE = frozenset(_FOLLOWERS)
 _BETWEEN_RUNS = frozenset({"", "Result"})
 
@@ -86,8 +97,10 @@ class Rules:
 
     def _step(self, tag: str) -> Iterator[Breach]:
         own = _places_of(tag)
-        if not own:
+        if tag in _NEVER_STREAMED:
             yield breach("is never streamed")
+        elif not own:  # a new event, whose place is not known
+            return
         elif not self._is_stream and tag in _NOT_IN_TRAJECTORIES:
             if self._places != _ANYWHERE:
                 yield breach("belongs to a stream, but no StartEvent came first")

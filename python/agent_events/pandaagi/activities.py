@@ -2,14 +2,20 @@
 
 from collections import deque
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from typing import Any
 
-from ..runs import activities as do
+from .. import activities as do
 from . import generated as panda
 from .documented import TOOLS, Documented, as_documented
 
 _RESULT_OF = {tool.on_end: tool.on_start or tool.on_end for tool in TOOLS.values() if tool.on_end}
+_CALLS = {tool.on_start or tool.on_end for tool in TOOLS.values()}
 _OPEN_CALLS = 64  # most documented calls never get a result
+_ZONES = sorted(
+    timedelta(hours=hours)
+    for hours in (*range(-12, 15), -9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75)
+)
 
 
 class Mapper:
@@ -18,56 +24,88 @@ class Mapper:
         self._calls = 0
         # There are no call ids, so a result is matched by its tool and its arguments.
         self._open: deque[do.ToolCall] = deque(maxlen=_OPEN_CALLS)
+        self._utc_start: datetime | None = None  # of the latest 0.6 call
+        self._zone = _ZONES[-1]  # the most that the agent's clock can be ahead of UTC
 
     def __call__(self, event: panda.StreamEvent) -> Iterator[do.Activity]:
-        if not self._running:
+        time, activities = self._time(event), list(self._activities(event))
+        if not self._running and activities != [do.Other()]:
             self._running = True
-            yield do.Start()
-        for activity in self._activities(event):
-            if isinstance(activity, do.End):
+            yield do.Start(time=time)
+        for activity in activities:
+            activity.time = time
+            if type(activity) is do.End:
                 self._running = False
                 self._open.clear()
             yield activity
 
+    def _time(self, event: panda.StreamEvent) -> datetime | None:
+        """0.6 stamps a call's start in UTC, and its end by the local clock, sometimes with a false Z."""
+        stamp = vars(event).get("timestamp", "")
+        time = do.time_of(stamp)
+        if event.type == "tool_start":
+            self._utc_start = time if stamp.endswith("Z") else None
+        elif event.type in ("tool_end", "error") and time and self._utc_start and self._open:
+            zone = max((each for each in _ZONES if each <= time - self._utc_start), default=timedelta())
+            if event.type == "tool_end":  # some errors are in UTC
+                zone = self._zone = min(zone, self._zone)
+            return self._utc_start + (time - self._utc_start - zone)
+        return time
+
     def _activities(self, event: panda.StreamEvent) -> Iterator[do.Activity]:
-        match event:
-            case panda.ToolStartEvent(data=data):
-                yield self._call(data.tool_name, data.input_params)
-                if panda.is_user_notification_event(message := as_documented(event)):
+        # On the tag, since a class pattern costs a Python call for each model that it is not.
+        match event.type:
+            case "tool_start":
+                yield self._call(event.data.tool_name, event.data.input_params)
+                is_message = _documented(event.data.tool_name) == "user_notification"
+                if is_message and panda.is_user_notification_event(message := as_documented(event)):
                     yield do.Text(message.data.text, whole=True)
-            case panda.ToolEndEvent(data=data):
-                yield from self._result(data.tool_name, data.input_params, data.output_params)
-                if data.tool_name == "completed_task":
-                    yield _completed(data.input_params.get("success"))
-            case panda.ErrorEvent(data=data) if data.tool_name is not None:
-                yield from self._result(data.tool_name, data.input_params or {}, data.error, failed=True)
-            case panda.ErrorEvent() | panda.AgentConnectionErrorEvent():
-                yield do.End(False, do.message_of(event.data.error))
-            case panda.CompletedTaskEvent():
+            case "tool_end":
+                name, arguments = event.data.tool_name, event.data.input_params
+                yield from self._result(name, arguments, event.data.output_params)
+                yield from (
+                    [_completed(arguments.get("success"))] if name == "completed_task" else self._pause()
+                )
+            case "error" if event.data.tool_name is not None:
+                error = event.data
+                yield from self._result(event.data.tool_name, error.input_params or {}, error.error, True)
+                yield from self._pause()
+            case "error" | "AGENT_CONNECTION_ERROR":
+                yield do.End(do.Outcome.FAILED, do.message_of(event.data.error))
+            case "completed_task":
                 if self._open and self._open[-1].name == event.type:
                     yield from self._result(event.type, {}, {})
                 yield _completed(event.data.success)
-            case panda.UserNotificationEvent():
+            case "user_notification":
                 yield do.Text(event.data.text, whole=True)
-            case panda.UserQuestionEvent(data=data):
-                yield do.Text(data.question or data.text or "", whole=True)
-                yield do.End(True, "asked the user a question")
-            case panda.UseSkillEvent(data=data) if data.result is None:
-                yield self._call(data.skill_name, data.parameters)
-            case panda.UseSkillEvent(data=data):
-                failed = (data.result or {}).get("success") is False
-                yield from self._result(data.skill_name, data.parameters, data.result, failed)
-            case panda.AgentConnectionSuccessEvent():
+            case "user_question":
+                yield do.Text(event.data.question or event.data.text or "", whole=True)
+                yield do.End(do.Outcome.SUCCEEDED, "asked the user a question")
+            case "use_skill" if event.data.result is None:
+                yield self._call(event.data.skill_name, event.data.parameters)
+            case "use_skill":
+                skill = event.data
+                yield from self._result(
+                    skill.skill_name, skill.parameters, skill.result, _failed(skill.result)
+                )
+            case "agent_connection_success":
                 yield do.Other("connected")
-            case _ if event.type in _RESULT_OF:
+            case tag if tag in _RESULT_OF:
                 result = event.to_dict()["data"]
-                failed = isinstance(result, dict) and result.get("success") is False
-                echoed = {"url": result["url"]} if panda.is_web_navigation_result_event(event) else {}
-                if failed:  # a page that failed to load says why in its content
+                echoed = {"url": result["url"]} if tag == "web_navigation_result" else {}
+                if isinstance(arguments := event.model_extra.get("input_params"), dict):  # from `adapt`
+                    echoed = arguments
+                if failed := _failed(result):  # a page that failed to load says why in its content
                     result = result.get("content") or result
-                yield from self._result(_RESULT_OF[event.type], echoed, result, failed)
+                yield from self._result(_RESULT_OF[tag], echoed, result, failed)
+            case tag if tag in _CALLS:
+                yield self._call(tag, event.to_dict()["data"])
             case _:
-                yield self._call(event.type, event.to_dict()["data"])
+                yield do.Other()
+
+    def _pause(self) -> list[do.Activity]:
+        """0.6 also ends a run, with no event, when a turn has no call."""
+        return [] if self._open else [do.MayEnd(do.Outcome.UNKNOWN)]
 
     def _call(self, name: str, arguments: Any) -> do.ToolCall:
         self._calls += 1
@@ -93,10 +131,17 @@ def _likeness(started: dict[str, Any], ended: dict[str, Any]) -> int:
     return sum(1 if key in ended and ended[key] == value else -1 for key, value in started.items())
 
 
-def _documented(name: str) -> str:
-    tool = TOOLS.get(name, Documented())
+def _documented(name: str | None) -> str | None:
+    tool = TOOLS.get(name or "", Documented())
     return tool.on_start or tool.on_end or name
 
 
+def _failed(result: Any) -> bool:
+    return isinstance(result, dict) and result.get("success") is False
+
+
 def _completed(flag: object) -> do.End:
-    return do.End(False, "the task was not completed") if str(flag).lower() == "false" else do.End(True)
+    """Only a clear yes, or no flag at all, is a success."""
+    if flag is None or str(flag).strip().lower() in ("true", "yes", "1"):
+        return do.End(do.Outcome.SUCCEEDED)
+    return do.End(do.Outcome.FAILED, "the task was not completed")

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
+from weakref import WeakKeyDictionary
 
+from ..runtime.display import printable, shorten
 from ..runtime.errors import Code, Problem
 from ..runtime.extras import family_extra
 from ..runtime.models import Event, UnknownEvent
-from .activities import Activities, Start
-from .runs import Runs
+from .activities import End
+from .records import Run, Step
+from .tracker import Stream, Tracker
 
 
 class Breach(NamedTuple):
@@ -18,45 +21,60 @@ class Breach(NamedTuple):
 
 
 def breach(message: str, pointer: str = "", *, is_warning: bool = False) -> Breach:
+    """What a family's order rules yield. `pointer` is the place in the event, and a warning does not fail."""
     return Breach(Problem(pointer, Code.OUT_OF_ORDER, message), is_warning)
 
 
 class Rules(Protocol):
-    """What a family's `order.py` may define."""
+    """A family's order rules, for one stream of its events."""
 
-    def check(self, event: Any) -> Iterable[Breach]: ...
+    def check(self, event: Any, /) -> Iterable[Breach]: ...
 
     def forgive(self) -> None:
-        """An event could not be read, so what it would have allowed is no breach."""
+        """An event could not be read. It may have been any event, so the next must not be blamed for it."""
 
 
 class OrderCheck:
     def __init__(self) -> None:
-        self._rules: dict[str | None, Rules | None] = {}
-        self._activities = Activities()
-        self._runs = Runs()
-        self._may_have_ended = False  # on an event that could not be read
+        self._tracker = Tracker()
+        # Weak, so that a stream's rules go when the tracker lets go of it.
+        self._rules: WeakKeyDictionary[Stream, Rules | None] = WeakKeyDictionary()
+        self._early_doubts = 0  # unreadable events before the first readable one
+        self._excused: Run | None = None  # the event after its latest could not be read, and may be its end
 
     def check(self, event: Event) -> Iterator[Breach]:
         if isinstance(event, UnknownEvent):
             return
-        family = event.family
-        if family not in self._rules:
-            make = family_extra(family, "order", "Rules")
-            self._rules[family] = make() if make else None
-        if rules := self._rules[family]:
+        steps, stream = self._tracker.add(event), self._tracker.stream
+        if stream not in self._rules:
+            make = family_extra(event.family, "order", "Rules")
+            self._rules[stream] = make() if make else None
+        if rules := self._rules[stream]:
+            for _ in range(self._early_doubts):
+                rules.forgive()
             yield from rules.check(event)
-        for activity in self._activities.of(event):
-            if type(activity) is Start and self._runs.awaits_end(family) and not self._may_have_ended:
-                yield Breach(Problem("", Code.CUT_OFF, "a new run starts, and the last one was cut off"))
-            self._runs.add(activity, family)
-        self._may_have_ended = False
+        for run in self._cut_off(steps):
+            yield _cut_off_breach(f"a new run starts, and {_name(run) or 'the last one'} was cut off")
+        self._early_doubts, self._excused = 0, None
 
     def forgive(self) -> None:
-        self._may_have_ended = True
+        self._excused = self._tracker.stream.progress.run
+        self._early_doubts += not self._rules
         for rules in filter(None, self._rules.values()):
             rules.forgive()
 
     def close(self) -> Iterator[Breach]:
-        if any(map(self._runs.awaits_end, self._rules)) and not self._may_have_ended:
-            yield Breach(Problem("", Code.CUT_OFF, "the run is cut off: the log stops here, before its end"))
+        for run in self._cut_off(self._tracker.close()):
+            yield _cut_off_breach(f"{_name(run) or 'the run'} is cut off: the log stops here, before its end")
+
+    def _cut_off(self, steps: list[Step]) -> list[Run]:
+        ended = [step.run for step in steps if type(step.activity) is End]
+        return [run for run in ended if run.owes_end and not run.end and run is not self._excused]
+
+
+def _name(run: Run) -> str | None:
+    return run.id and f'the run "{printable(shorten(run.id))}"'
+
+
+def _cut_off_breach(message: str) -> Breach:
+    return Breach(Problem("", Code.CUT_OFF, message))

@@ -1,151 +1,146 @@
-"""What happened in a run."""
+"""What happened in a log, and in each of its runs."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import json
+from collections import Counter
 from typing import Any
 
 from ..reading.readers import Reader, read
 from ..reading.sources import Source
 from ..runtime.models import Event
 from . import activities as do
-from .totals import Totals
+from .records import Agent, Run, TokenUsage, ToolUse
+from .secrets import masking
+from .tracker import Tracker
 
 
-@dataclass
-class ToolUse:
-    """`arguments` is None for a call that was never completed; `partial_arguments` is what came of them."""
+class Summary:
+    """Call `add` with each event, and read the attributes at any time.
 
-    id: str
-    name: str | None
-    agent: str | None
-    arguments: Any = None
-    results: list[Any] = field(default_factory=list)
-    failed: bool = False
-    _pieces: list[str] | None = field(default_factory=list, repr=False)  # None once it is complete
+    Without `details` it keeps no text, call, error or sub-agent, and its memory stays flat.
+    """
 
-    @property
-    def result(self) -> Any:
-        """The last of `results`, or None."""
-        return self.results[-1] if self.results else None
-
-    @property
-    def partial_arguments(self) -> str:
-        return do.join_halves("".join(self._pieces or ()))
-
-
-@dataclass
-class Agent:
-    """`id` is None for the root agent. `status` is None where the log does not say."""
-
-    id: str | None
-    name: str | None = None
-    status: str | None = None
-    parent: str | None = None
-    _children: dict[str | None, Agent] = field(default_factory=dict, repr=False)
-    _pieces: list[str] = field(default_factory=list, repr=False)
-
-    @property
-    def children(self) -> list[Agent]:
-        return list(self._children.values())
-
-    @property
-    def text(self) -> str:
-        return do.join_halves("".join(self._pieces))
-
-
-class Summary(Totals):
-    """Call `add` with each event, and read the attributes at any time."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.root = Agent(None)
-        self.agents: dict[str | None, Agent] = {None: self.root}
+    def __init__(self, *, details: bool = True) -> None:
+        self.counts: Counter[str] = Counter()
+        self.invalid = 0
+        self.usage = TokenUsage()
         self.tool_calls: list[ToolUse] = []
         self.errors: list[str] = []
-        self._latest_calls: dict[tuple[str | None, str], ToolUse] = {}
+        self.per_run: list[Run] = []
+        self.tracker = Tracker(details=details)
+        self._details = details
+        self._outcomes: list[do.Outcome] = []
+        self._open: set[Run] = set()
+
+    @property
+    def runs(self) -> list[do.Outcome]:
+        """The outcome of each run in the log."""
+        for run in self._open:
+            self._outcomes[run.number - 1] = run.outcome
+        return list(self._outcomes)
+
+    @property
+    def outcome(self) -> do.Outcome:
+        """Of the last run, as are `success`, `reason`, `structured_output` and `steps`."""
+        return self.tracker.latest.outcome
+
+    @property
+    def success(self) -> bool | None:
+        """None if the outcome is unknown."""
+        return self.tracker.latest.success
+
+    @property
+    def reason(self) -> str:
+        return self.tracker.latest.reason
+
+    @property
+    def structured_output(self) -> Any:
+        return self.tracker.latest.structured_output
+
+    @property
+    def steps(self) -> int | None:
+        return self.tracker.latest.steps
+
+    @property
+    def root(self) -> Agent:
+        """The root agents of all the runs, as one."""
+        if len(self.per_run) == 1:
+            return self.per_run[0].root
+        root = Agent(None)
+        root.said.write("\n".join(filter(None, (run.text for run in self.per_run))))
+        root.child_by_id.update(pair for run in self.per_run for pair in run.root.child_by_id.items())
+        return root
+
+    @property
+    def agents(self) -> dict[str | None, Agent]:
+        """Where runs share an id, the last run's agent."""
+        if len(self.per_run) == 1:
+            return self.per_run[0].agents
+        return {id: agent for run in self.per_run for id, agent in run.agents.items()} | {None: self.root}
 
     @property
     def text(self) -> str:
         """The root agent's."""
         return self.root.text
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "outcome": self.outcome.value,
-            "success": self.success,
-            "reason": self.reason,
-            "structured_output": self.structured_output,
-            "runs": [outcome.value for outcome in self.runs],
-            "events": self.counts.total(),
-            "counts": dict(self.counts),
-            "usage": dict(vars(self.usage)),
-            "errors": list(self.errors),
-            "tool_calls": [
-                _pick(call, "id", "name", "agent", "arguments", "partial_arguments", "results", "failed")
-                for call in self.tool_calls
-            ],
-            "agents": [
-                _pick(agent, "id", "name", "status", "parent", "text") for agent in self.agents.values()
-            ],
-        }
+    def add(self, event: Event) -> None:
+        self.counts[event.type] += 1
+        for step in self.tracker.add(event):
+            match step.activity:
+                case do.Text():
+                    pass
+                case do.Start():
+                    self._outcomes.append(do.Outcome.UNKNOWN)
+                    self._open.add(step.run)
+                    self.per_run += [step.run] * self._details
+                case do.End():
+                    self._outcomes[step.run.number - 1] = step.run.outcome
+                    self._open.remove(step.run)
+                case do.Usage() as usage:
+                    self.usage.add(usage)
+                case do.Error(message) if self._details:
+                    self.errors.append(message)
+                case _ if step.call and step.first and self._details:
+                    self.tool_calls.append(step.call)
+
+    def add_invalid(self) -> None:
+        """Counts an event that could not be read."""
+        self.invalid += 1
+        self.tracker.add_invalid()
+
+    def to_dict(self, *, payloads: bool = False) -> dict[str, Any]:
+        """Plain JSON that any encoder takes. Secrets are masked, unless `payloads` asks for them."""
+        shown = masking(payloads)
+        sub_agents = [agent for run in self.per_run for agent in run.agents.values() if agent.id is not None]
+        return _encodable(
+            {
+                "outcome": self.outcome,
+                "success": self.success,
+                "reason": shown(self.reason),
+                "structured_output": shown(self.structured_output),
+                "runs": self.runs,
+                "per_run": [run.to_row(payloads=payloads) for run in self.per_run],
+                "events": self.counts.total(),
+                "invalid": self.invalid,
+                "counts": self.counts,
+                "usage": vars(self.usage),
+                "errors": shown(self.errors),
+                "tool_calls": [
+                    _pick(call, "id", "name", "agent")
+                    | shown(_pick(call, "arguments", "partial_arguments", "results"))
+                    | _pick(call, "failed", "seconds")
+                    for call in self.tool_calls
+                ],
+                "agents": [
+                    _pick(agent, "id", "name", "status", "parent", "model", "text")
+                    for agent in (self.root, *sub_agents)
+                ],
+            }
+        )
 
     def __repr__(self) -> str:
         return f"<Summary: {self.outcome}, {self.counts.total()} events, {len(self.tool_calls)} tool calls>"
-
-    def _take(self, event: Event, activity: do.Activity) -> None:
-        agent = self.agents.get(activity.agent) or self._new_agent(activity.agent, self.root)
-        match activity:
-            case do.Text():
-                agent._pieces += (
-                    ["\n", activity.text] if activity.whole and agent._pieces else [activity.text]
-                )
-            case do.ToolCallDelta():
-                call = self._call(activity, starts_anew=activity.name is not None)
-                if call._pieces is not None:
-                    call._pieces.append(activity.text)
-            case do.ToolCall():
-                call = self._call(activity, starts_anew=True)
-                call.arguments, call._pieces = activity.arguments, None
-            case do.ToolResult():
-                call = self._call(activity, starts_anew=False)
-                call.results.append(activity.result)
-                call.failed = activity.failed
-            case do.SubAgent():
-                self._note_sub_agent(activity, agent)
-            case do.Error():
-                self.errors.append(activity.message)
-
-    def _call(self, activity: do.ToolCallDelta | do.ToolCall | do.ToolResult, starts_anew: bool) -> ToolUse:
-        key = activity.agent, activity.id
-        call = self._latest_calls.get(key)
-        # An id may be used again once its call is over.
-        is_another = call and (
-            (starts_anew and (call.results or call._pieces is None))
-            or (call.name and activity.name and call.name != activity.name)
-        )
-        if call is None or is_another:
-            call = self._latest_calls[key] = ToolUse(activity.id, activity.name, activity.agent)
-            self.tool_calls.append(call)
-        call.name = call.name or activity.name
-        return call
-
-    def _new_agent(self, id: str | None, parent: Agent) -> Agent:
-        agent = self.agents[id] = parent._children[id] = Agent(id, parent=parent.id)
-        return agent
-
-    def _note_sub_agent(self, activity: do.SubAgent, parent: Agent) -> None:
-        agent = self.agents.get(activity.id) or self._new_agent(activity.id, parent)
-        # One that was heard of before its spawn was taken for a child of the root.
-        if agent.parent is None and parent is not self.root and not self._is_within(parent, agent):
-            parent._children[agent.id] = self.root._children.pop(agent.id)
-            agent.parent = parent.id
-        agent.status, agent.name = activity.status, activity.name or agent.name
-
-    def _is_within(self, inner: Agent, outer: Agent) -> bool:
-        while outer._children and inner is not outer and inner is not self.root:
-            inner = self.agents[inner.parent]
-        return inner is outer
 
 
 def summarize(events: Source = ()) -> Summary:
@@ -158,3 +153,10 @@ def summarize(events: Source = ()) -> Summary:
 
 def _pick(source: object, *names: str) -> dict[str, Any]:
     return {name: getattr(source, name) for name in names}
+
+
+def _encodable(value: dict[str, Any]) -> dict[str, Any]:
+    """A copy with no half of an emoji, which UTF-8 cannot carry, and no NaN."""
+    text = do.well_formed(json.dumps(value, ensure_ascii=False, default=str))
+    copy: dict[str, Any] = json.loads(text, parse_constant=str)
+    return copy

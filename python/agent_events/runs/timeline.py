@@ -1,181 +1,188 @@
-"""A run as lines for a person to read. Event text is never markup, and never an escape code."""
+"""A log as lines for a person to read."""
 
 from __future__ import annotations
 
 import json
-import os
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, TextIO, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
 
 from ..runtime.display import printable, shorten
 from ..runtime.models import Event
 from . import activities as do
-from .totals import Totals
+from .console import WIDTH, Console, Margin
+from .records import Run, Step, TokenUsage
+from .secrets import masking
+from .tracker import Tracker
 
-Speaker: TypeAlias = tuple[str | None, str]  # an agent, and the style of its text or its reasoning
-
-_SGR = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
-_WIDTH = 100
 _DEEPEST = 12
+_FIGURES = ["invalid", "tool calls", "failed calls", "errors", "sub-agents", "left running"]
+_STYLES = {"succeeded": "green", "completed": "green", "failed": "red", "cut_off": "red"}
 
 
-class Timeline(Totals):
+class Timeline:
     """Writes each event as it is added. `compact` leaves out reasoning, notes and good results."""
 
     def __init__(
-        self, stream: TextIO, *, colors: bool = True, timestamps: bool = True, compact: bool = False
+        self,
+        stream: TextIO,
+        *,
+        colors: bool = True,
+        timestamps: bool = True,
+        compact: bool = False,
+        payloads: bool = False,
     ) -> None:
-        super().__init__()
+        self.tracker = Tracker(on_run=self._count)
         self._stream = stream
-        self._colors = colors and stream.isatty() and not os.environ.get("NO_COLOR")
+        self._console = Console(stream, colors)
         self._timestamps = timestamps
         self._compact = compact
-        self._clock = ""
-        self._margins: dict[str | None, tuple[int, str]] = {None: (0, "")}  # each agent's depth and name
-        self._seen = {"tool calls": 0, "failed calls": 0, "errors": 0}
-        # One speaker writes on the open line, token by token. The others wait until they have a line's worth.
-        self._speaker: Speaker | None = None
-        self._held: dict[Speaker, str] = {}
+        self._shown = masking(payloads)
+        self._open: set[Run] = set()
+        self._types: Counter[str] = Counter()
+        self._outcomes: Counter[str] = Counter()
+        self._figures = dict.fromkeys(_FIGURES, 0)
+        self._usage = TokenUsage()
+
+    def add(self, event: Event) -> None:
+        self._types[event.type] += 1
+        self._write(self.tracker.add(event))
+
+    def add_invalid(self) -> None:
+        """Counts an event that could not be read."""
+        self._figures["invalid"] += 1
 
     def flush(self) -> None:
         """Writes the text that is held back, and ends the line."""
+        self._console.flush()
+
+    def close(self) -> None:
+        """The log is over: writes what it left unfinished. Events that follow start new runs."""
         if not self._stream.closed:
-            for speaker in list(self._held):
-                self._write_text(speaker, self._held.pop(speaker))
-            self._end_line()
+            self._write(self.tracker.close())
+            self.flush()
 
     def write_summary(self) -> None:
-        self.flush()
-        style = {True: "green", False: "red", None: "yellow"}[self.success]
-        outcome = self.outcome.replace("_", " ") + (f": {_brief(self.reason)}" if self.reason else "")
-        self._stream.write(f"\n{'outcome':<14}{self._styled(outcome, style)}\n")
-        self._stream.writelines(f"{label:<14}{text}\n" for label, text in self._summary_rows())
+        self.close()
+        run = self.tracker.latest
+        outcome = self._console.styled(self._verdict(run.outcome, run.reason), _style(run.outcome))
+        self._stream.write(f"\n{'outcome':<14}{outcome}\n")
+        self._stream.writelines(f"{label:<14}{text}\n" for label, text in self._summary_rows(run))
 
-    def _summary_rows(self) -> Iterator[tuple[str, str]]:
-        runs, usage = Counter(self.runs), self.usage
-        if runs.total() > 1:
-            yield (
-                "runs",
-                ", ".join(f"{count:,} {outcome.replace('_', ' ')}" for outcome, count in runs.items()),
-            )
-        common = [f"{count:,} {_brief(tag, 40)}" for tag, count in self.counts.most_common(3)]
-        common += ["..."] * (len(self.counts) > 3)
-        yield "events", f"{self.counts.total():,}" + f" ({', '.join(common)})" * bool(common)
-        figures = {**self._seen, "sub-agents": len(self._margins) - 1}
-        yield from ((label, f"{count:,}") for label, count in figures.items() if count)
-        if usage.requests or usage.total_tokens:
+    def _count(self, run: Run) -> None:
+        self._outcomes[run.outcome] += 1
+        self._figures["tool calls"] += run.call_count
+        self._figures["failed calls"] += run.failed_calls
+
+    def _summary_rows(self, run: Run) -> Iterator[tuple[str, str]]:
+        if self._outcomes.total() > 1:
+            yield "runs", ", ".join(f"{count:,} {_words(each)}" for each, count in self._outcomes.items())
+        elif run.seconds is not None:
+            yield "duration", duration(run.seconds)
+        if run.model:
+            yield "model", _brief(run.model)
+        common = [f"{count:,} {_brief(tag, 40)}" for tag, count in self._types.most_common(3)]
+        common += ["..."] * (len(self._types) > 3)
+        yield "events", f"{self._types.total():,}" + f" ({', '.join(common)})" * bool(common)
+        yield from ((label, f"{count:,}") for label, count in self._figures.items() if count)
+        usage = self._usage
+        if usage.total_tokens:
             yield "tokens", f"{usage.total_tokens:,} ({usage.input_tokens:,} in, {usage.output_tokens:,} out)"
+        if usage.cache_read_tokens or usage.cache_write_tokens:
+            yield "cache", f"{usage.cache_read_tokens:,} read, {usage.cache_write_tokens:,} written"
         if usage.unreported:
             yield "not counted", f"{usage.unreported:,} of the model calls reported no usage"
 
-    def _take(self, event: Event, activity: do.Activity) -> None:
-        if self._timestamps:
-            self._clock = str(vars(event).get("timestamp", ""))[11:19]
-        agent = activity.agent
-        match activity:
-            case do.Text():
-                self._say(activity, "")
-            case do.Reasoning() if not self._compact:
-                self._say(activity, "dim")
-            case do.ToolCall():
-                self._seen["tool calls"] += 1
-                self._line(agent, f"> {_brief(activity.name)} {_preview(activity.arguments)}", "cyan")
-            case do.ToolResult(failed=True):
-                self._seen["failed calls"] += 1
-                self._line(agent, f"< {_brief(activity.name)} failed: {_brief(activity.result)}", "red")
-            case do.ToolResult() if not self._compact:
-                self._line(agent, f"< {_brief(activity.name)} {_preview(activity.result)}", "dim")
-            case do.SubAgent():
-                self._sub_agent(activity)
+    def _write(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            activity = step.activity
+            if self._timestamps:
+                self._console.clock = f"{activity.time:%H:%M:%S}" if activity.time else ""
+            match activity:
+                case do.Text():
+                    self._console.say(self._margin(step), activity.text, "", step.first, activity.whole)
+                case do.Reasoning() if not self._compact:
+                    self._console.say(self._margin(step), activity.text, "dim", step.first, activity.whole)
+                case do.Start():
+                    self._open.add(step.run)
+                case do.Usage():
+                    self._usage.add(activity)
+                case do.End():
+                    self.flush()
+                    if activity.outcome != do.Outcome.UNKNOWN:
+                        verdict = self._verdict(activity.outcome, activity.reason)
+                        self._console.line(self._margin(step), f"== {verdict}", _style(activity.outcome))
+                    self._open.remove(step.run)
+                case _:
+                    if line := self._call_line(step) if step.call else self._line(step):
+                        self._console.line(self._margin(step), *line)
+
+    def _call_line(self, step: Step) -> tuple[str, str] | None:
+        assert step.call
+        name, seconds = _brief(step.call.name or "a tool"), step.call.seconds
+        took = "" if seconds is None else f" ({duration(seconds)})"
+        match step.activity:
+            case do.ToolCall(arguments=arguments):
+                return f"> {name} {self._preview(arguments)}", "cyan"
+            case do.ToolResult(failed=True, result=result):
+                return f"< {name}{took} failed: {self._preview(result)}", "red"
+            case do.ToolResult(result=result) if not self._compact:
+                return f"< {name}{took} {self._preview(result)}", "dim"
+            case do.NoResult() if not step.call.complete:
+                return f"> {name} (unfinished) {self._preview(step.call.partial_arguments)}", "yellow"
+        return None
+
+    def _line(self, step: Step) -> tuple[str, str] | None:
+        match activity := step.activity:
+            case do.SubAgent(status="running"):
+                self._figures["sub-agents"] += 1
+                return ("+ started", "green") if step.agent.status else None  # or it was only heard from
+            case do.SubAgent(status="cut_off"):
+                self._figures["left running"] += 1
+            case do.SubAgent() if activity.status != "unknown":
+                return f"- {self._verdict(activity.status, activity.reason)}", _style(activity.status)
             case do.Phase():
                 label = "finished" if activity.finished else _brief(activity.label)
-                self._line(None, f"== {_brief(activity.name)}: {label}", "bold")
+                return f"== {_brief(activity.name)}" + f": {label}" * bool(label), "bold"
             case do.Error():
-                self._seen["errors"] += 1
-                self._line(agent, f"! {_brief(activity.message, 4 * _WIDTH)}", "red")
-            case do.End():
-                self.flush()
-                word, style = ("succeeded", "green") if activity.success else ("failed", "red")
-                self._line(None, f"== {word}" + f": {_brief(activity.reason)}" * bool(activity.reason), style)
+                self._figures["errors"] += 1
+                return f"! {self._preview(activity.message, 4 * WIDTH)}", "red"
             case do.Other(note=str(note)) if not self._compact:
-                self._line(agent, f". {_brief(note)}", "dim")
+                return f". {self._preview(note)}", "dim"
+        return None
 
-    def _sub_agent(self, activity: do.SubAgent) -> None:
-        depth = min(self._margin_of(activity.agent)[0] + 1, _DEEPEST)
-        if activity.status == "running" or activity.id not in self._margins:
-            self._margins[activity.id] = depth, _brief(activity.name or activity.id, 30)
-        word = {"running": "+ started", "completed": "- completed", "failed": "- failed"}[activity.status]
-        self._line(activity.id, word, "red" if activity.status == "failed" else "green")
+    def _margin(self, step: Step) -> Margin:
+        """A line names its run only while another is open too."""
+        run, agent = step.run, step.agent
+        names = [run.id or run.family] if len(self._open) > 1 else []
+        label = " ".join(_brief(name, 30) for name in (*names, agent.name or agent.id) if name)
+        return Margin(agent, min(agent.depth, _DEEPEST), label)
 
-    def _say(self, said: do.Text | do.Reasoning, style: str) -> None:
-        speaker = said.agent, style
-        if said.whole or said.first:
-            self._release_all()
-            self._end_line()
-        held = self._held[speaker] = self._held.get(speaker, "") + said.text
-        if self._speaker == speaker:
-            self._release(speaker)
-        elif not self._speaker or self._speaker[0] == said.agent or "\n" in held or len(held) >= _WIDTH:
-            self._release_all()
-        if said.whole:
-            self._end_line()
-        if not self._speaker:
-            self._release_all()
+    def _verdict(self, outcome: str, reason: str) -> str:
+        return _words(outcome) + (f": {self._preview(reason)}" if reason else "")
 
-    def _release_all(self) -> None:
-        for speaker in list(self._held):
-            self._release(speaker)
-
-    def _release(self, speaker: Speaker) -> None:
-        text = self._held.pop(speaker)
-        if "\ud800" <= text[-1:] <= "\udbff":  # the other half of the emoji is yet to come
-            text, self._held[speaker] = text[:-1], text[-1]
-        self._write_text(speaker, text)
-
-    def _write_text(self, speaker: Speaker, text: str) -> None:
-        for number, line in enumerate(do.join_halves(text).replace("\r\n", "\n").split("\n")):
-            if number and self._speaker == speaker:
-                self._end_line()
-            if line:
-                if self._speaker != speaker:
-                    self._begin_line(speaker[0])
-                    self._stream.write(self._styled("~ " if speaker[1] else "| ", "dim"))
-                    self._speaker = speaker
-                self._stream.write(self._styled(printable(line.expandtabs(4)), speaker[1]))
-
-    def _line(self, agent: str | None, text: str, style: str) -> None:
-        self._release_all()
-        self._begin_line(agent)
-        self._stream.write(self._styled(text.rstrip(), style) + "\n")
-
-    def _begin_line(self, agent: str | None) -> None:
-        self._end_line()
-        depth, name = self._margin_of(agent)
-        clock = self._styled(f"{self._clock} ", "dim") if self._clock else ""
-        self._stream.write(clock + "  " * depth + (self._styled(f"[{name}] ", "yellow") if depth else ""))
-
-    def _end_line(self) -> None:
-        if self._speaker:
-            self._stream.write("\n")
-            self._speaker = None
-
-    def _margin_of(self, agent: str | None) -> tuple[int, str]:
-        return self._margins.get(agent) or self._margins.setdefault(agent, (1, _brief(agent or "", 30)))
-
-    def _styled(self, text: str, style: str) -> str:
-        return f"\x1b[{_SGR[style]}m{text}\x1b[0m" if self._colors and style else text
+    def _preview(self, value: Any, limit: int = WIDTH) -> str:
+        value = self._shown(value)
+        if isinstance(value, str) or value in (None, {}):
+            return _brief(value or "", limit)
+        text = ""
+        for piece in json.JSONEncoder(ensure_ascii=False).iterencode(value):  # lazily: it may be megabytes
+            if len(text := text + piece[: limit + 1]) > limit:
+                break
+        return _brief(text, limit)
 
 
-def _brief(text: str, limit: int = _WIDTH) -> str:
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:,.1f} s"
+
+
+def _brief(text: str, limit: int = WIDTH) -> str:
     return printable(shorten(text, limit))
 
 
-def _preview(value: Any) -> str:
-    if isinstance(value, str) or value in (None, {}):
-        return _brief(value or "")
-    text = ""
-    for piece in json.JSONEncoder(ensure_ascii=False).iterencode(value):  # lazily: it may be megabytes
-        if len(text := text + piece[: _WIDTH + 1]) > _WIDTH:
-            break
-    return _brief(text)
+def _words(outcome: str) -> str:
+    return outcome.replace("_", " ")
+
+
+def _style(outcome: str) -> str:
+    return _STYLES.get(outcome, "yellow")

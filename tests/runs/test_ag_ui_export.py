@@ -53,7 +53,7 @@ def trace_records():
     ("log", "ends"),
     [
         ([], ["RUN_FINISHED"]),
-        ([text("a"), {"type": "error", "error": "the run goes on"}], ["RUN_FINISHED"]),
+        ([text("a"), {"type": "error", "error": "the run goes on"}, text("b")], ["RUN_FINISHED"]),
         ([START, result(True)], ["RUN_FINISHED"]),
         ([START, result(False)], ["failed"]),
         ([START], ["cut_off"]),
@@ -86,7 +86,7 @@ def test_a_runs_end_has_its_own_result_and_usage():
 
 
 def test_ids_are_the_callers_or_unique():
-    log = [START, result(True), START, text("a"), {"type": "tool-result", **CALL, "subagentId": "x"}]
+    log = [START, result(True), text("a"), {"type": "tool-result", **CALL, "subagentId": "x"}]
     named = [converted(*log, thread_id="t", run_id="r") for _ in range(2)]
     assert fields(named[0], "RUN_STARTED", "threadId", "runId") == [("t", "r"), ("t", "r-2")]
 
@@ -182,7 +182,7 @@ RAW_ERROR = {"message": "refused", "requestBodyValues": SECRET, "responseHeaders
     "value",
     [
         *(
-            each | {"record": each["record"] | {"text": SECRET, "systemPrompt": SECRET}}
+            each | {"record": each["record"] | {"assessment": SECRET, "systemPrompt": SECRET}}
             for each in trace_records()
         ),
         sub_agent("a", input={"password": SECRET}),
@@ -245,14 +245,14 @@ def test_output_comes_before_the_next_event_is_read(collect):
     events, latest = [], []
 
     def source():
-        for value in [START, text("a"), STARTED, COMPLETE, RESULT, result(False), START]:
-            latest.append(events[-1]["type"])
+        for value in [START, result(False), text("a"), STARTED, COMPLETE, RESULT, START]:
+            latest.append(events[-1]["type"] if events else None)
             yield value
 
     collect(source(), events)
     assert latest == [
-        *["RUN_STARTED", "RUN_STARTED", "TEXT_MESSAGE_CONTENT"],
-        *["TOOL_CALL_START", "TOOL_CALL_END", "TOOL_CALL_RESULT", "RUN_ERROR"],
+        *[None, "RUN_STARTED", "RUN_ERROR", "TEXT_MESSAGE_CONTENT"],
+        *["TOOL_CALL_START", "TOOL_CALL_END", "TOOL_CALL_RESULT"],
     ]
     assert events[-1]["code"] == "cut_off"
 

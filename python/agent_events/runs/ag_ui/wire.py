@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from ..runtime.jsontext import as_line
+from ...runtime.jsontext import as_line
 
 AgUiEvent: TypeAlias = dict[str, Any]
 
@@ -28,9 +28,10 @@ def as_json(value: Any) -> str:
     return _encode(value).decode()
 
 
-def well_formed(text: str) -> str:
-    """`text` with each emoji's halves joined and a lone half replaced, which UTF-8 cannot carry."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def metadata(**marks: Any) -> dict[str, Any]:
+    """What AG-UI has no field for, and a reader needs to get the same run back."""
+    present = {name: value for name, value in marks.items() if value}
+    return {"metadata": present} if present else {}
 
 
 def deltas(text: str) -> Iterator[str]:

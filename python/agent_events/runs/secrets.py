@@ -1,0 +1,141 @@
+"""Masks the values under keys that look like credentials, in JSON values and in text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+MASK = "[masked]"
+
+# Matched against a key's letters and digits alone, so `X-Api-Key`, `api_key` and `apiKey` are the same.
+_SECRET_KEY = re.compile(
+    "authorization|cookie|password|passwd|passphrase|secret(?!ar)|credential"
+    "|(api|access|private|signing|encryption|subscription|auth|ssh)key"
+    r"|token(value|id|header|str|string)?\d*$|(auth|bearer|jwt|pwd|passcode)$|^(pass|otp)$"
+)
+_HINT = re.compile("auth|cookie|pass|secret|credential|key|token|bearer|jwt|pwd|otp")
+_NAMING_KEYS = ("name", "key", "path")  # as in {"name": "Authorization", "value": ...}, and in a JSON patch
+
+_KEY_IN_TEXT = re.compile(
+    r"""(?<![\w.-])(?P<key>[\w.-]{3,80}+)
+        (?: (?P<quoted>\\*+["']\s*+:\s*+)          # JSON, perhaps inside a JSON string
+          | (?P<tag>["']?>)                        # XML
+          | (?P<header>:[ \t]*+)
+          | (?:=|[ ]=[ ](?=["']))(?!=) )""",
+    re.VERBOSE,
+)
+# In prose, "token: expired" holds no secret. These do, whatever follows them.
+_HEADER = re.compile("authorization|cookie|password|passwd|secret|[a-z][_-]|[a-z]key|[a-z]token")
+_OPENING_QUOTE = re.compile(r"""\\*["']""")
+_ENDS = {
+    "quoted": re.compile(r"[^,}\]\s]*"),
+    "tag": re.compile(r"[^<\r\n]*"),
+    "header": re.compile(r"""(?:[^\r\n"'\\]|(?<==)["'][^"'\r\n]*["'])*"""),
+    None: re.compile(r"""[^\s&;"'\\]*"""),
+}
+_BRACKET_OR_QUOTE = re.compile(r"""[][{}]|\\*["']""")
+
+
+def masking(payloads: bool) -> Callable[[Any], Any]:
+    """What a view passes its values through: `masked`, unless the user has asked for payloads."""
+    return (lambda value: value) if payloads else masked
+
+
+def masked(value: Any) -> Any:
+    """`value` with its secrets masked. The value itself is never changed."""
+    if isinstance(value, str):
+        return masked_text(value)
+    if isinstance(value, dict):
+        names_secret = "value" in value and any(_is_secret(value.get(key)) for key in _NAMING_KEYS)
+        return {
+            key: _mask(item)
+            if _holds_secret(key, item) or (names_secret and key == "value")
+            else masked(item)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [
+            [item[0], _mask(item[1])] if _is_secret_pair(item) else masked(item)  # headers, as pairs
+            for item in value
+        ]
+    return value
+
+
+def masked_text(text: str) -> str:
+    """For JSON that may stop anywhere, header lines, query strings and assignments."""
+    if not _HINT.search(text.lower()):
+        return text
+    pieces, done, position = [], 0, 0
+    while found := _KEY_IN_TEXT.search(text, position):
+        position = found.end()
+        if _is_secret(found["key"]):
+            start, position = _value_span(text, found)
+            if position > start:
+                is_bare_json = found["quoted"] and start == found.end()
+                quote = found["quoted"].partition(":")[0].strip() if is_bare_json else ""
+                pieces += text[done:start], quote, MASK, quote
+                done = position
+    return "".join(pieces) + text[done:]
+
+
+def _value_span(text: str, key: re.Match[str]) -> tuple[int, int]:
+    start, form = key.end(), None if key.lastgroup == "key" else key.lastgroup
+    if quote := _OPENING_QUOTE.match(text, start):
+        return quote.end(), _closing_quote(text, quote)
+    if form == "quoted" and text.startswith(("{", "["), start):
+        return start, _closing_bracket(text, start)
+    if text.startswith(("null", "true", "false"), start) and form == "quoted":
+        return start, start
+    value = _ENDS[form].match(text, start)
+    assert value
+    if form == "header" and not _HEADER.search(key["key"].lower()):
+        starts_line = text[max(key.start() - 2, 0) : key.start()].rpartition("\n")[2].strip() == ""
+        if not starts_line and not any(map(str.isdigit, text[start : start + 80].partition(" ")[0])):
+            return start, start
+    return start, value.end()
+
+
+def _closing_quote(text: str, opening: re.Match[str]) -> int:
+    """Each level of nesting doubles a quote's backslashes and adds one."""
+    level = len(opening[0])
+    for quote in re.compile(rf"(?<!\\)\\*+{opening[0][-1]}").finditer(text, opening.end()):
+        if len(quote[0]) % (2 * level) == level:
+            return quote.end() - level
+    return len(text)
+
+
+def _closing_bracket(text: str, position: int) -> int:
+    depth = 0
+    while mark := _BRACKET_OR_QUOTE.search(text, position):
+        position = mark.end()
+        if mark[0][-1] in "\"'":
+            position = _closing_quote(text, mark) + len(mark[0])
+        elif (depth := depth + (1 if mark[0] in "[{" else -1)) == 0:
+            return position
+    return len(text)
+
+
+def _mask(value: Any) -> Any:
+    """A flag or a null is no secret, and says whether there was one."""
+    return value if value is None or isinstance(value, bool) else MASK
+
+
+def _holds_secret(key: str, value: Any) -> bool:
+    # `max_tokens` is a count, and `tokens` with text in it is not.
+    is_text = isinstance(value, str | list)
+    return _is_secret(key) or (is_text and _is_secret(key.lower().removesuffix("s")))
+
+
+def _is_secret_pair(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2 and _is_secret(value[0])
+
+
+def _is_secret(key: Any) -> bool:
+    return isinstance(key, str) and len(key) <= 80 and _is_secret_word(key)
+
+
+@lru_cache(1024)
+def _is_secret_word(key: str) -> bool:
+    return bool(_SECRET_KEY.search(re.sub("[^a-z0-9]", "", key.lower())))
