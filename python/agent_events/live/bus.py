@@ -6,7 +6,9 @@ from collections.abc import Callable
 from threading import RLock
 from typing import Any, Self, TypeVar, get_args, overload
 
-from ..runs.activities import Activities, Error
+from ..runs.activities import Error
+from ..runs.secrets import masked
+from ..runs.tracker import Tracker
 from ..runtime.display import printable, shorten, suggestion
 from ..runtime.extras import family_extra
 from ..runtime.families import families_by_type
@@ -100,7 +102,8 @@ class AgentEventBus:
         heard = self._spread(event)
         if not heard and event.type == "error":
             # The event itself can hold prompts and credentials.
-            messages = [each.message for each in Activities().of(event) if isinstance(each, Error)]
+            activities = [step.activity for step in Tracker().add(event)]
+            messages = [masked(each.message) for each in activities if isinstance(each, Error)]
             log.error("Nobody listens to an error event%s", "".join(f": {_brief(each)}" for each in messages))
         return heard
 

@@ -93,8 +93,8 @@ class Mapper:
             case tag if tag in _RESULT_OF:
                 result = event.to_dict()["data"]
                 echoed = {"url": result["url"]} if tag == "web_navigation_result" else {}
-                if isinstance(arguments := event.model_extra.get("input_params"), dict):  # from `adapt`
-                    echoed = arguments
+                if isinstance(kept := event.model_extra.get("input_params"), dict):  # by `adapt`
+                    echoed = kept
                 if failed := _failed(result):  # a page that failed to load says why in its content
                     result = result.get("content") or result
                 yield from self._result(_RESULT_OF[tag], echoed, result, failed)

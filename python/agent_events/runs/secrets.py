@@ -67,7 +67,8 @@ def masked_text(text: str) -> str:
     """For JSON that may stop anywhere, header lines, query strings and assignments."""
     if not _HINT.search(text.lower()):
         return text
-    pieces, done, position = [], 0, 0
+    pieces: list[str] = []
+    done = position = 0
     while found := _KEY_IN_TEXT.search(text, position):
         position = found.end()
         if _is_secret(found["key"]):

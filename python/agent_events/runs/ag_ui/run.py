@@ -96,7 +96,8 @@ class RunWriter:
             last["result"] = fitting(self._shown(end.structured_output))
         if end.outcome == do.Outcome.CANCELLED:
             last["outcome"] = {"type": "cancelled"}
-        yield last | metadata(outcome=end.outcome == "unknown" and "unknown", reason=self._words(end.reason))
+        is_unknown = end.outcome == do.Outcome.UNKNOWN
+        yield last | metadata(outcome=is_unknown and "unknown", reason=self._words(end.reason))
 
     def _close(self) -> Iterator[AgUiEvent]:
         for agent in self._agents.values():
