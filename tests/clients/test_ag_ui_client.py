@@ -222,5 +222,9 @@ def test_a_front_end_reads_two_conversions_into_one_thread(node):
         ]
     ]
     finished, failed = held["ends"]
-    assert finished == {"type": "RUN_FINISHED", "threadId": "thread-1", "runId": "first"}
+    assert (finished["type"], finished["threadId"], finished["runId"]) == (
+        "RUN_FINISHED",
+        "thread-1",
+        "first",
+    )
     assert (failed["type"], failed["code"]) == ("RUN_ERROR", "source_error")

@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_events import ag_ui, read, schema
+from common import panda
 
 SECRET = "planted-marker"
 START = {"type": "StartEvent"}
@@ -173,6 +174,50 @@ def test_sub_agents_nest_and_end_as_they_turned_out():
     assert fields(events, "SUBAGENT_FINISHED", "subagentRunId") == [b_again, c]
     assert fields(events, "SUBAGENT_ERROR", "subagentRunId", "code") == [(b, "failed"), (a, "cut_off")]
     assert fields(events, "SUBAGENT_ERROR", "message")[0] == "no route"
+
+
+@pytest.mark.parametrize(
+    "ends", [[], [sub_agent("a", "completed")], [sub_agent(id, "failed") for id in "abc"]]
+)
+def test_children_end_before_their_parents(ends):
+    spawns = sub_agent("a"), sub_agent("b", parentSubagentId="a"), sub_agent("c", parentSubagentId="b")
+    events = converted(*spawns, text("hi", subagentId="c"), STARTED | {"subagentId": "c"}, *ends)
+    a, b, c = fields(events, "SUBAGENT_STARTED", "subagentRunId")
+    assert [(event["type"].split("_")[0], event["subagentRunId"]) for event in events[-5:-1]] == [
+        ("TOOL", c),
+        ("SUBAGENT", c),
+        ("SUBAGENT", b),
+        ("SUBAGENT", a),
+    ]
+
+
+def test_runs_that_overlap_are_sent_one_after_another():
+    say, done = panda("user_notification", {"text": "mine"}), panda("completed_task", {})
+    events = converted(START, say, text("a"), done, START, result(False), text("b"))
+    events = [event for event in events if event["type"] not in ("TEXT_MESSAGE_START", "TEXT_MESSAGE_END")]
+    assert [event.get("delta") or event.get("code") or event["type"] for event in events] == [
+        *["RUN_STARTED", "cut_off"],
+        *["RUN_STARTED", "mine", "RUN_FINISHED"],
+        *["RUN_STARTED", "a", "b", "RUN_FINISHED"],
+        *["RUN_STARTED", "failed"],
+    ]
+
+
+def test_a_cancelled_run_says_so():
+    assert converted(START, {"type": "WorkflowCancelledEvent"})[-1]["outcome"] == {"type": "cancelled"}
+
+
+def test_a_log_of_no_known_event_never_looks_finished():
+    events = converted({"type": "turn.failed"})
+    assert (types(events), events[-1]["code"]) == (["RUN_STARTED", "CUSTOM", "RUN_ERROR"], "no_known_event")
+
+
+def test_a_run_that_the_caller_names_starts_before_its_first_event():
+    def source():
+        raise AssertionError("read too early")
+        yield
+
+    assert next(ag_ui.convert(source(), thread_id="t", run_id="r"))["runId"] == "r"
 
 
 RAW_ERROR = {"message": "refused", "requestBodyValues": SECRET, "responseHeaders": {"cookie": SECRET}}

@@ -52,9 +52,7 @@ class Mapper:
                     return False
                 _remember(self._said, (activity.agent, type(activity)), activity.text)
             case do.ToolCallDelta():
-                if self._told.get((activity.agent, activity.id, do.ToolCall), source) != source:
-                    return False
-                _remember(self._told, (activity.agent, activity.id, do.ToolCall), source)
+                return self._told.get((activity.agent, activity.id, do.ToolCall), source) == source
             case do.ToolCall() | do.ToolResult():
                 if self._told.pop((activity.agent, activity.id, type(activity)), source) != source:
                     return False

@@ -23,19 +23,21 @@ _KEY_IN_TEXT = re.compile(
         (?: (?P<quoted>\\*+["']\s*+:\s*+)          # JSON, perhaps inside a JSON string
           | (?P<tag>["']?>)                        # XML
           | (?P<header>:[ \t]*+)
-          | (?:=|[ ]=[ ](?=["']))(?!=) )""",
+          | (?:=|[ ]=[ ](?=["']))(?!=)             # a query string, or an assignment
+          | (?P<option>[ ](?!-)) )                 # --password x""",
     re.VERBOSE,
 )
 # In prose, "token: expired" holds no secret. These do, whatever follows them.
 _HEADER = re.compile("authorization|cookie|password|passwd|secret|[a-z][_-]|[a-z]key|[a-z]token")
 _OPENING_QUOTE = re.compile(r"""\\*["']""")
-_ENDS = {
+_ENDS: dict[str | None, re.Pattern[str]] = {
     "quoted": re.compile(r"[^,}\]\s]*"),
     "tag": re.compile(r"[^<\r\n]*"),
     "header": re.compile(r"""(?:[^\r\n"'\\]|(?<==)["'][^"'\r\n]*["'])*"""),
-    None: re.compile(r"""[^\s&;"'\\]*"""),
 }
-_BRACKET_OR_QUOTE = re.compile(r"""[][{}]|\\*["']""")
+_WORD = re.compile(r"""[^\s&;"'\\]*""")
+_PASSWORD_IN_URL = re.compile(r"(://[^\s/:@]*+:)[^\s/@]++(?=@)")
+_BRACKET_OR_QUOTE = re.compile(r"""[][{}]|(?<!\\)\\*+["']""")
 
 
 def masking(payloads: bool) -> Callable[[Any], Any]:
@@ -64,14 +66,15 @@ def masked(value: Any) -> Any:
 
 
 def masked_text(text: str) -> str:
-    """For JSON that may stop anywhere, header lines, query strings and assignments."""
+    """For JSON that may stop anywhere, header lines, URLs, command lines and assignments."""
+    text = _PASSWORD_IN_URL.sub(rf"\1{MASK}", text)
     if not _HINT.search(text.lower()):
         return text
     pieces: list[str] = []
     done = position = 0
     while found := _KEY_IN_TEXT.search(text, position):
         position = found.end()
-        if _is_secret(found["key"]):
+        if _is_secret(found["key"]) and (not found["option"] or found["key"].startswith("--")):
             start, position = _value_span(text, found)
             if position > start:
                 is_bare_json = found["quoted"] and start == found.end()
@@ -82,14 +85,14 @@ def masked_text(text: str) -> str:
 
 
 def _value_span(text: str, key: re.Match[str]) -> tuple[int, int]:
-    start, form = key.end(), None if key.lastgroup == "key" else key.lastgroup
+    start, form = key.end(), key.lastgroup
     if quote := _OPENING_QUOTE.match(text, start):
         return quote.end(), _closing_quote(text, quote)
     if form == "quoted" and text.startswith(("{", "["), start):
         return start, _closing_bracket(text, start)
     if text.startswith(("null", "true", "false"), start) and form == "quoted":
         return start, start
-    value = _ENDS[form].match(text, start)
+    value = _ENDS.get(form, _WORD).match(text, start)
     assert value
     if form == "header" and not _HEADER.search(key["key"].lower()):
         starts_line = text[max(key.start() - 2, 0) : key.start()].rpartition("\n")[2].strip() == ""
