@@ -20,6 +20,7 @@ from .runs.activities import (
     ToolCallEnd,
     ToolResult,
     Usage,
+    decoded,
     message_of,
     time_of,
 )
@@ -48,6 +49,7 @@ __all__ = [
     "ToolResult",
     "Usage",
     "breach",
+    "decoded",
     "message_of",
     "time_of",
 ]

@@ -1,6 +1,5 @@
 """Apex's events as activities. It marks neither the start nor the end of a run."""
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -127,27 +126,19 @@ def _recorded(record: _Record) -> Iterator[do.Activity]:
     if record.text:
         yield do.Text(record.text, whole=True)
     for action in record.actions:
-        yield do.ToolCall(action.tool_call_id, action.tool_name, _previewed(action.input_preview))
+        yield do.ToolCall(action.tool_call_id, action.tool_name, do.decoded(action.input_preview))
     yield from (result for result in results if result.id in own)
     yield _usage(record.usage)  # not `cumulative_usage`, which repeats the earlier steps
 
 
 def _observed(seen: Any) -> do.ToolResult:
-    value = _previewed(seen.output_preview) if "json" in seen.output_type else seen.output_preview
+    value = do.decoded(seen.output_preview) if "json" in seen.output_type else seen.output_preview
     is_cut_failure = isinstance(value, str) and value.startswith('{"success":false')
     if seen.output_type in _FAILED_RESULTS or is_cut_failure:
         # A cut error object has no message to pick out, and the rest of it can hold prompts.
         is_cut_object = seen.output_type == "error-json" and isinstance(value, str) and value.startswith("{")
         return do.ToolResult(seen.tool_call_id, seen.tool_name, None if is_cut_object else value, True)
     return do.ToolResult(seen.tool_call_id, seen.tool_name, *_result(value))
-
-
-def _previewed(preview: str) -> Any:
-    """The value, unless its preview was cut short."""
-    try:
-        return json.loads(preview, parse_constant=str)
-    except (ValueError, RecursionError):
-        return preview
 
 
 def _usage(usage: Any) -> do.Usage:

@@ -8,6 +8,9 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any, Literal, Protocol
 
+from ..runtime.errors import InvalidEvent
+from ..runtime.jsontext import load
+
 _MESSAGE_KEYS = ("message", "error", "reason", "name")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -210,6 +213,14 @@ def time_of(stamp: str | float | None) -> datetime | None:
         return None if stamp is None else _EPOCH + timedelta(milliseconds=stamp)
     except (ValueError, OverflowError):
         return None
+
+
+def decoded(text: str) -> Any:
+    """The JSON value that `text` spells. If it spells none, as when it was cut short, `text` itself."""
+    try:
+        return load(text)
+    except InvalidEvent:
+        return text
 
 
 def join_halves(text: str) -> str:

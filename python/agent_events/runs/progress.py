@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 from typing import Any
@@ -69,10 +68,7 @@ class Progress:
         call = self._calls[end.agent].get(end.id)
         if call is None or call.complete or call.answered:
             return
-        try:
-            arguments = json.loads(call.partial_arguments or "{}", parse_constant=str)
-        except (ValueError, RecursionError):  # models do write such arguments
-            arguments = call.partial_arguments
+        arguments = do.decoded(call.partial_arguments or "{}")
         step.activity = whole = do.ToolCall(end.id, call.name, arguments, agent=end.agent, time=end.time)
         self._call(step, whole, steps)
 
