@@ -17,7 +17,7 @@ def install(session: nox.Session, *groups: str) -> None:
 def codegen(session: nox.Session) -> None:
     """Write everything that is made from schemas/. With `-- --check`, fail if any of it is stale."""
     install(session)
-    session.run("python", "-m", "agent_events_codegen", *session.posargs)
+    session.run("agent-events", "codegen", *session.posargs)
 
 
 @nox.session

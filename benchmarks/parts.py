@@ -5,12 +5,12 @@ from itertools import chain
 from operator import methodcaller
 
 import msgspec
-
-from agent_events.reading.framing import Framer
-from agent_events.runtime import jsontext
 from agent_events.runtime.bundles import installed_bundle
 from agent_events.runtime.families import get_family
 from agent_events.runtime.shapes import Shapes
+
+from agent_events.reading.framing import Framer
+from agent_events.runtime import jsontext
 
 from .timing import Work, draining, over, seconds
 from .workloads import FAMILIES, Workloads, texts

@@ -11,9 +11,8 @@ from typing import Annotated, Any
 import datamodel_code_generator as generator
 import jsonschema_rs
 import orjson
-from pydantic import Field, TypeAdapter
-
 from agent_events.runtime.bundles import installed_bundle
+from pydantic import Field, TypeAdapter
 
 
 def schema_check(family: str) -> Callable[[bytes], bool]:

@@ -10,10 +10,9 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-import agent_events
 from agent_events import InvalidEvent, dumps, read
-from agent_events.runtime.fastpath import STREAK
-from agent_events_codegen.oracle import Oracle
+from agent_events.contract.naming import find_family
+from agent_events.contract.oracle import Oracle, same_json
 
 ROOT = Path(__file__).parent.parent
 LOGS = ROOT / "examples/logs"
@@ -24,7 +23,7 @@ COMMAND = [sys.executable, "-m", "agent_events"]
 
 @cache
 def oracle(family):
-    return Oracle(agent_events.schema(family))
+    return Oracle(find_family(family).bundle)
 
 
 def module(family):
@@ -32,48 +31,26 @@ def module(family):
 
 
 def examples(family, tag):
-    return oracle(family).by_type[tag].schema["examples"]
+    bundle = find_family(family).bundle
+    return [each for kind in bundle.kinds_of(tag) for each in bundle.definition(kind.name).first("examples")]
 
 
-EVENT_TYPES = [(family, tag) for family in FAMILIES for tag in oracle(family).by_type]
-
-
-def same_json(first, second):
-    """Equality, except that true is not 1."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(same_json(first[key], second[key]) for key in first)
-    if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(same_json, first, second))
-    return first == second and isinstance(first, bool) == isinstance(second, bool)
+EVENT_TYPES = [(family, tag) for family in FAMILIES for tag in find_family(family).types]
 
 
 def check_agreement(family, reference, text):
     """Every way in gives the reference's verdict on `text`, and a valid event is written back unchanged."""
     expected = reference.accepts_text(text)
-    # Which fast path is tried depends on the events that came before.
-    for earlier in _histories(family.__name__.rpartition(".")[2]):
-        assert all(map(family.is_valid, earlier))
-        assert family.is_valid(text) == expected, text
-        assert all(map(family.parse, earlier))
-        try:
-            event = family.parse(text)
-        except InvalidEvent as error:
-            problems = error.problems
-        else:
-            problems = ()
-            assert same_json(json.loads(dumps(event)), json.loads(text)), text
-        assert (not problems) == expected, (text, problems)
+    assert family.is_valid(text) == expected, text
+    try:
+        event = family.parse(text)
+    except InvalidEvent as error:
+        problems = error.problems
+    else:
+        problems = ()
+        assert same_json(json.loads(dumps(event)), json.loads(text)), text
+    assert (not problems) == expected, (text, problems)
     return expected
-
-
-@cache
-def _histories(family):
-    """Texts after which the next is expected to have no unknown key, and after which it is."""
-    plain = min(
-        (each for tag in oracle(family).by_type for each in examples(family, tag)),
-        key=lambda each: len(str(each)),
-    )
-    return [jsonl(plain)] * (STREAK + 1), [jsonl(plain | {"unknown": 1})]
 
 
 def jsonl(*values):

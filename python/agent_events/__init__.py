@@ -7,47 +7,53 @@ from typing import TYPE_CHECKING
 _HOMES = {
     "AgentEventBus": "live.bus",
     "Code": "runtime.errors",
-    "Event": "runtime.models",
+    "ContractError": "contract.errors",
+    "Event": "runtime.events",
+    "Family": "runtime.family",
+    "Hooks": "runtime.hooks",
     "InvalidEvent": "runtime.errors",
     "Problem": "runtime.errors",
     "Summary": "runs.summary",
-    "UnknownEvent": "runtime.models",
+    "UnknownEvent": "runtime.events",
     "UnknownEventType": "runtime.errors",
     "aread": "reading",
-    "dumps": "runtime.families",
+    "dumps": "runtime.events",
     "follow": "live.follow",
-    "parse": "runtime.families",
+    "parse": "reading.decoder",
     "read": "reading",
-    "schema": "runtime.bundles",
+    "schema": "contract.naming",
     "summarize": "runs.summary",
 }
 
 if TYPE_CHECKING:
+    from .contract.errors import ContractError as ContractError
+    from .contract.naming import schema as schema
     from .live.bus import AgentEventBus as AgentEventBus
     from .live.follow import follow as follow
     from .reading import aread as aread
     from .reading import read as read
+    from .reading.decoder import parse as parse
     from .runs.summary import Summary as Summary
     from .runs.summary import summarize as summarize
-    from .runtime.bundles import schema as schema
     from .runtime.errors import Code as Code
     from .runtime.errors import InvalidEvent as InvalidEvent
     from .runtime.errors import Problem as Problem
     from .runtime.errors import UnknownEventType as UnknownEventType
-    from .runtime.families import dumps as dumps
-    from .runtime.families import parse as parse
-    from .runtime.models import Event as Event
-    from .runtime.models import UnknownEvent as UnknownEvent
+    from .runtime.events import Event as Event
+    from .runtime.events import UnknownEvent as UnknownEvent
+    from .runtime.events import dumps as dumps
+    from .runtime.family import Family as Family
+    from .runtime.hooks import Hooks as Hooks
 else:
     __all__ = list(_HOMES)
 
     def __getattr__(name):
-        from .runtime.bundles import family_names
+        from .catalog import FAMILIES
 
         if name in _HOMES:
             globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
             return globals()[name]
-        if name in ("activities", "ag_ui", "handlers", "testing", *family_names()):
+        if name in ("activities", "ag_ui", "handlers", "testing", *FAMILIES):
             return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from .live import dispatch
 from .runs.timeline import Timeline
-from .runtime.models import Event
+from .runtime.events import Event
 
 __all__ = ["BaseHandler", "CompositeHandler", "FilterHandler", "LogsHandler"]
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_events.runtime.bundles import BUNDLES
+from agent_events.catalog import BUNDLES
 from clients.toolchains import ROOT, copy_source, run
 
 

@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+from agent_events.runtime.bundles import Bundle, family_names
 
 from agent_events import ag_ui, read, schema, summarize
-from agent_events.runtime.bundles import Bundle, family_names
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent

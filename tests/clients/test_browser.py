@@ -10,7 +10,7 @@ from threading import Thread
 
 import pytest
 
-from agent_events.runtime.bundles import family_names
+from agent_events.catalog import FAMILIES
 from clients.toolchains import find, vectors
 
 FLAGS = [
@@ -40,7 +40,7 @@ def report(project, tmp_path_factory):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Page, directory=project)) as server:
         server.reports = Queue()
         Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/?{'&'.join(family_names())}"
+        address = f"http://127.0.0.1:{server.server_port}/?{'&'.join(list(FAMILIES))}"
         with subprocess.Popen([*command, address]) as browser:
             try:
                 return server.reports.get(timeout=120)
@@ -53,7 +53,7 @@ def test_the_page_runs_though_it_forbids_eval(report):
     assert (report["eval"], report.get("error")) == ("EvalError", None)
 
 
-@pytest.mark.parametrize("family", family_names())
+@pytest.mark.parametrize("family", list(FAMILIES))
 def test_passes_every_vector_and_records_a_bus(report, family):
     verdicts = report["families"][family]["verdicts"]
     for vector, verdict in zip(vectors(family), verdicts, strict=True):

@@ -7,16 +7,16 @@ import shutil
 from importlib.metadata import version
 
 import pytest
+from agent_events_codegen.oracle import Oracle
 
 import agent_events
 from agent_events import InvalidEvent, dumps
+from agent_events.catalog import BUNDLES, FAMILIES
 from agent_events.contract.loading import load_family
-from agent_events.runtime.bundles import BUNDLES, family_names
 from agent_events.runtime.limits import MAX_INTEGER
-from agent_events_codegen.oracle import Oracle
 from clients.toolchains import ROOT, copy_source, run, vectors
 
-each_family = pytest.mark.parametrize("family", family_names())
+each_family = pytest.mark.parametrize("family", list(FAMILIES))
 
 ODD_VALUES = [None, True, -1, 1.5, 2**53, "", "7\n", "\x7f\x85\u2028\u202e\u2066\ud83d", [], [None, {}], {}]
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from agent_events.runtime.bundles import BUNDLES
+from agent_events.catalog import BUNDLES
 
 ROOT = Path(__file__).parents[2]
 _BUILT = shutil.ignore_patterns("node_modules", "dist", "generated", "target", "schemas", "Cargo.lock")

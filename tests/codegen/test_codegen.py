@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from agent_events.contract.loading import ContractError
+from agent_events.contract.errors import ContractError
 from agent_events_codegen import generate
 from common import ROOT
 

@@ -6,11 +6,11 @@ from jsonschema import Draft7Validator
 
 import agent_events
 from agent_events import InvalidEvent
+from agent_events.catalog import BUNDLES, FAMILIES
 from agent_events.contract.loading import load_family
-from agent_events.runtime.bundles import BUNDLES, family_names
 from agent_events_codegen import vectors as emitter
 
-each_family = pytest.mark.parametrize("family", family_names())
+each_family = pytest.mark.parametrize("family", list(FAMILIES))
 
 
 def vectors_of(family):

@@ -4,9 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
 from agent_events_codegen.compat import main
+from click.testing import CliRunner
 
 
 def git(*arguments):

@@ -6,11 +6,11 @@ import pytest
 from click.testing import CliRunner
 from jsonschema import Draft7Validator
 
+from agent_events.catalog import BUNDLES, FAMILIES
 from agent_events.cli import main
-from agent_events.runtime.bundles import BUNDLES, family_names
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
-FAMILY = family_names()[0]
+FAMILY = list(FAMILIES)[0]
 STORED, READERS = "stored_events", "old_readers"
 STRING, NULL, NUMBER = {"type": "string"}, {"type": "null"}, {"type": "number"}
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from jsonschema import Draft7Validator
 
 import agent_events
+from agent_events.catalog import FAMILIES
 from agent_events.cli import main
-from agent_events.runtime.bundles import family_names
 
 # A world so small that random schemas overlap, and random values fall on their edges.
 KEYS = ["a", "b", "c"]
@@ -160,7 +160,7 @@ def test_random_schemas(tmp_path, chance):
     check_against_the_reference(tmp_path, chance, any_object(chance, 3, type={"const": "ping"}))
 
 
-@pytest.mark.parametrize("family", family_names())
+@pytest.mark.parametrize("family", list(FAMILIES))
 @settings(max_examples=settings().max_examples // 3)
 @given(chance=seeds)
 def test_our_own_schemas(tmp_path, family, chance):

@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 from jsonschema import Draft7Validator
 
+from agent_events.catalog import BUNDLES, FAMILIES
 from agent_events.cli import main
-from agent_events.runtime.bundles import BUNDLES, family_names
 
-FIRST, SECOND, *_ = family_names()
+FIRST, SECOND, *_ = list(FAMILIES)
 BUNDLE, VECTORS, LOCK = f"{FIRST}.schema.json", f"{FIRST}.conformance.jsonl", "agent-events.lock"
 
 # Ends the process, with no clean-up, just before its nth change to the disk.

@@ -73,7 +73,9 @@ def test_arbitrary_bytes(family, text):
 @settings(max_examples=settings().max_examples * 5)
 @given(data=st.data())
 def test_examples_with_bytes_spliced_in(family, data):
-    texts = [json.dumps(each).encode() for tag in oracle(family).by_type for each in examples(family, tag)]
+    texts = [
+        json.dumps(each).encode() for tag in module(family).FAMILY.types for each in examples(family, tag)
+    ]
     text = data.draw(st.sampled_from(texts))
     start = data.draw(st.integers(0, len(text)))
     awkward = [b"NaN", b"e999", b"\\ud83d", b"\xff", b"\0", b".0", b"9" * 400, b"null", b"\n"]
@@ -87,7 +89,7 @@ def test_examples_with_bytes_spliced_in(family, data):
 def test_the_command_gives_the_same_verdicts(family, tmp_path):
     values = [
         value
-        for tag in oracle(family).by_type
+        for tag in module(family).FAMILY.types
         for example in examples(family, tag)
         for value in (example, *testing.mutations(example))
     ]

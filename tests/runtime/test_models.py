@@ -187,7 +187,7 @@ def test_validating_one_family_imports_nothing_else(family):
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     ours = {name.split(".")[1] for name in loaded if name.startswith("agent_events.")}
-    assert ours == {"runtime", family}
+    assert ours == {"runtime", "catalog", family}
     assert not {"click", "rich", "jsonschema", "asyncio"} & set(loaded)
 
 

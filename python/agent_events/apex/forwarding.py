@@ -1,6 +1,6 @@
 """What a parent bus receives of its child's events."""
 
-from ..runtime.models import Event, UnknownEvent
+from ..runtime.events import Event, UnknownEvent, family_of
 
 _OWN_IDS = ("subagentId", "sessionId")
 _PARENT_IDS = ("parentSubagentId", "parentSessionId")
@@ -20,5 +20,5 @@ def forward(event: Event, child_id: str) -> Event | None:
     value = event.to_dict()
     value |= {key: child_id for key in keys if not value.get(key)}
     if isinstance(event, UnknownEvent):
-        return UnknownEvent.keep(value, event.family)
+        return UnknownEvent.keep(value, family_of(event))
     return type(event).model_validate(value)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..runtime.bundles import installed_bundle
+from .generated import FAMILY
 
-_BUNDLE = installed_bundle("apex")
-_RECORD_TYPES = tuple(_BUNDLE.variants(_BUNDLE.events["trace-record"]["properties"]["record"])[1])
+_RECORD = FAMILY.bundle.definition("TraceRecordEvent").declared["record"]
+_RECORD_TYPES = tuple(variant.fixed["type"] for variant in _RECORD.alternatives())
 # Words as plain as "step" and "task" may one day be event types too.
 _RECORD_MARKS = {"agentId", "timestamp", "stepIndex", "systemPromptHash"}
 

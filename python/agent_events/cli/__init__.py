@@ -12,7 +12,7 @@ import click
 from ..runtime.display import printable
 from .common import CouldNotRun
 
-_COMMANDS = ["validate", "convert", "show", "runs", "vendor", "diff"]
+_COMMANDS = ["validate", "convert", "show", "runs", "codegen", "vendor", "diff"]
 
 
 class _Commands(click.Group):

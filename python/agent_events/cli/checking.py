@@ -12,9 +12,7 @@ from ..reading.parser import Parser
 from ..reading.readers import outcomes_of
 from ..runtime.display import printable, shorten
 from ..runtime.errors import InvalidEvent, Position, Problem, UnknownEventType
-from ..runtime.families import get_family
-from ..runtime.fastpath import count_closed, count_open
-from ..runtime.models import UnknownEvent
+from ..runtime.events import UnknownEvent
 from .inputs import Input
 
 if TYPE_CHECKING:
@@ -67,7 +65,7 @@ class FileCheck:
             from ..runs.order import OrderCheck
 
             order = OrderCheck()
-        parser = Parser(self._decoder, self._source.name, None if order else self._skip_valid)
+        parser = Parser(self._decoder, self._source.name, None)
         last_type = None
         for outcome in outcomes_of(chunks, parser):
             last_type = outcome.type
@@ -83,15 +81,6 @@ class FileCheck:
                     yield from self._breaches(order.check(outcome), parser, last_type)
         if order:
             yield from self._breaches(order.close(), parser, last_type)
-
-    def _skip_valid(self, lines: list[bytes]) -> int:
-        if (family := self._decoder.family) is None:
-            return 0
-        count = count_closed(family, lines)
-        if count < len(lines) and not self._options.strict:
-            count += count_open(family, lines[count:], get_family(family).native.to_canonical)
-        self._tally["valid"] += count
-        return count
 
     def _breaches(self, breaches: Iterable[Breach], parser: Parser, tag: str | None) -> Iterator[str]:
         for problem, is_warning in breaches:

@@ -2,9 +2,9 @@
 
 import click
 
-from ..runtime.bundles import family_names
+from ..catalog import FAMILIES
 
-FAMILY = click.Choice(family_names())
+FAMILY = click.Choice(list(FAMILIES))
 
 format_option = click.option(
     "--format", "output_format", type=click.Choice(["text", "json"]), default="text", help="How to report."

@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 from ..runtime.errors import InvalidEvent
-from ..runtime.families import dumps
+from ..runtime.events import dumps
 from .inputs import PATH, LiveEvents, family_option, find_inputs
 
 # `dumps` escapes every line end, so an event cannot break out of its frame.

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..contract.loading import ContractError
+from ..catalog import BUNDLES
+from ..contract.errors import ContractError
 from ..contract.sides import paired_families
-from ..runtime.bundles import BUNDLES
 from ..runtime.display import printable
 from .common import CouldNotRun, format_option
 

@@ -10,7 +10,7 @@ import click
 from ..reading import read
 from ..reading.logs import Log, find_logs
 from ..runtime.errors import Code, InvalidEvent
-from ..runtime.models import Event
+from ..runtime.events import Event
 from .common import FAMILY
 
 PATH = click.Path(exists=True, allow_dash=True)

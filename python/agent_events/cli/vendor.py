@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ..contract import vendoring
-from ..contract.loading import ContractError
+from ..contract.errors import ContractError
 from ..runtime.display import printable
 from .common import FAMILY, CouldNotRun
 

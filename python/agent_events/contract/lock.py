@@ -9,9 +9,9 @@ from typing import Annotated
 
 import msgspec
 
-from ..runtime.bundles import BUNDLE_SUFFIX
+from ..runtime.bundle import BUNDLE_SUFFIX
 from ..runtime.display import printable
-from .loading import ContractError
+from .errors import ContractError
 
 LOCK_NAME = "agent-events.lock"
 LOCK_FORMAT = 1

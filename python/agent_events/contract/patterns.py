@@ -1,16 +1,24 @@
-"""Strings that a pattern of the vocabulary matches. They are the same on every run."""
+"""Strings that a pattern is likely to match, the same on every run. Lookarounds and anchors are passed over."""
 
 from __future__ import annotations
 
 import random
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-_TOKEN = re.compile(r"(\[(?:\\.|[^\]])+\]|\\.|\(\?:|.)(?:([*+?]|\{[0-9]+,?[0-9]*\})\??)?")
+from ..runtime.subschema import obeys
+
+_ESCAPE = r"\\(?:[pPu]\{[^}]*\}|u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|c.|k<[^>]*>|.)"
+_GROUP = r"\((?:\?(?:<?[=!]|<[^>]*>|[a-z-]*:))?"
+_TOKEN = re.compile(
+    rf"(\[(?:\\.|[^\]])*\]|{_ESCAPE}|{_GROUP}|.)(?:([*+?]|\{{[0-9]+,?[0-9]*\}})\??)?", re.DOTALL
+)
 _REPEATS = {"": "1", "?": "0,1", "*": "0,", "+": "1,"}
 _ASCII = "".join(map(chr, range(32, 127)))
+_BEYOND_ASCII = "".join(map(chr, [*range(32), *range(127, 0x700), 0x3042, 0x4E00, 0xAC00, 0x1F600]))
 # How far past its minimum a repeat may go. Most draws stay short, so that witnesses are small.
 _REACHES = (0, *[1] * 60, *[3] * 120, *[12] * 60, *[80] * 20)
 _MOST_STEPS = 5_000
@@ -30,7 +38,7 @@ _Sequence: TypeAlias = list[_Piece]
 @lru_cache(256)
 def strings_matching(pattern: str, length: int = 0) -> list[str]:
     """A spread of matches, shortest first. Some of them aim at `length`."""
-    whole = _Piece(_alternatives(_TOKEN.finditer(pattern[1:-1]))[0], 1, 1)
+    whole = _Piece(_alternatives(_TOKEN.finditer(pattern))[0], 1, 1)
     draws = [(reach, random.Random(seed)) for seed, reach in enumerate(_REACHES)]
     aimed = [(reach, None) for reach in range(max(length - 40, 0), length + 1)]
     found = {_spell(whole, reach, chance) for reach, chance in draws + aimed}
@@ -51,10 +59,22 @@ def _alternatives(tokens: Iterator[re.Match[str]]) -> tuple[list[_Sequence], str
         if atom.startswith("("):
             choices, repeat = _alternatives(tokens)
         else:
-            choices = "".join(re.findall(atom, _ASCII))
+            choices = _characters(atom)
+        if not choices or (atom.startswith("(") and atom.endswith(("=", "!"))):
+            continue
         bounds = _REPEATS.get(repeat, repeat[1:-1]).split(",")
         branches[-1].append(_Piece(choices, int(bounds[0]), int(bounds[-1]) if bounds[-1] else None))
     return branches, ""
+
+
+@lru_cache(1024)
+def _characters(atom: str) -> str:
+    """Some characters that the atom matches: none, if it is an anchor or refers back."""
+    for alphabet in (_ASCII, atom + _BEYOND_ASCII):
+        with suppress(ValueError):
+            if found := "".join(each for each in alphabet if obeys("pattern", f"^{atom}$", each)):
+                return found
+    return ""
 
 
 def _spell(whole: _Piece, reach: int, chance: random.Random | None) -> str | None:

@@ -9,9 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..runtime.bundles import BUNDLES, family_names
+from ..catalog import BUNDLES, FAMILIES
 from ..runtime.display import printable
-from .loading import ContractError
+from .errors import ContractError
 from .lock import LOCK_FORMAT, LOCK_NAME, Lock, digest, family_of, files_of, read_lock
 
 _STAGING_PREFIX = ".agent-events-staging-"
@@ -25,7 +25,7 @@ def check(folder: Path, families: Sequence[str] = ()) -> dict[str, str]:
     """What is wrong with each file of these families, or by default of those that the folder holds."""
     if (lock := read_lock(folder)) is None:
         return {LOCK_NAME: "missing"}
-    names = [name for family in families or lock.families or family_names() for name in files_of(family)]
+    names = [name for family in families or lock.families or list(FAMILIES) for name in files_of(family)]
     wanted = {name: digest(content) for name, content in _installed(map(family_of, names)).items()}
     problems = {}
     for name in names:
@@ -47,7 +47,7 @@ def check(folder: Path, families: Sequence[str] = ()) -> dict[str, str]:
 def vendor(folder: Path, families: Sequence[str] = (), force: bool = False) -> dict[str, str]:
     """Makes the folder hold just these families, or by default those that it has. Says what it changed."""
     old = _trusted_lock(folder, force)
-    contents = _installed(families or old.families) or _installed(family_names())
+    contents = _installed(families or old.families) or _installed(list(FAMILIES))
     new = Lock(LOCK_FORMAT, contract_version(), {name: digest(text) for name, text in contents.items()})
     writes = {name: text for name, text in contents.items() if _digest_of(folder / name) != new.sha256[name]}
     removals = [name for name in sorted(old.names - new.names) if os.path.lexists(folder / name)]
@@ -66,7 +66,7 @@ def vendor(folder: Path, families: Sequence[str] = (), force: bool = False) -> d
 
 
 def _installed(families: Iterable[str]) -> dict[str, bytes]:
-    chosen = sorted({*families} & {*family_names()})
+    chosen = sorted({*families} & {*list(FAMILIES)})
     return {name: (BUNDLES / name).read_bytes() for family in chosen for name in files_of(family)}
 
 
@@ -76,7 +76,7 @@ def _trusted_lock(folder: Path, force: bool) -> Lock:
     except ContractError:
         if not force:
             raise
-        present = [name for name in _installed(family_names()) if (folder / name).exists()]
+        present = [name for name in _installed(list(FAMILIES)) if (folder / name).exists()]
         return Lock(LOCK_FORMAT, contract_version(), {}, {name: [] for name in present})
 
 

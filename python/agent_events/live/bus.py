@@ -6,13 +6,12 @@ from collections.abc import Callable
 from threading import RLock
 from typing import Any, Self, TypeVar, get_args, overload
 
+from ..catalog import FAMILIES
 from ..runs.activities import Error
 from ..runs.secrets import masked
 from ..runs.tracker import Tracker
 from ..runtime.display import printable, shorten, suggestion
-from ..runtime.extras import family_extra
-from ..runtime.families import families_by_type
-from ..runtime.models import Event, UnknownEvent
+from ..runtime.events import Event, UnknownEvent, family_of, loaded_families
 from .dispatch import Listener, call_now, log, refuse_async
 
 E = TypeVar("E", bound=Event)
@@ -114,7 +113,7 @@ class AgentEventBus:
         call_now(listeners, event)
         heard = bool(listeners)
         for parent, id in self._parents:
-            forward = family_extra(event.family, "forwarding", "forward")
+            forward = family.hooks.forward if (family := family_of(event)) else None
             if forwarded := forward(event, id) if forward else event:
                 heard |= parent._spread(forwarded)
         return heard
@@ -153,8 +152,8 @@ def _checked(topic: Topic) -> Topic:
         raise TypeError(f'a topic is an event class, a type name or "*", not {topic!r}')
     if topic == "*":
         return Event
-    if topic not in families_by_type():
-        raise ValueError(f"no family has the event type {topic!r}{suggestion(topic, families_by_type())}")
+    if topic not in _known_types():
+        raise ValueError(f"no family has the event type {topic!r}{suggestion(topic, _known_types())}")
     return topic
 
 
@@ -164,8 +163,16 @@ def _is(subscribed: Topic, asked: Topic) -> bool:
 
 
 def _type_names(topic: Topic) -> tuple[str, ...]:
-    names = () if isinstance(topic, str) else get_args(topic.model_fields["type"].annotation)
-    return tuple(name for name in names if len(families_by_type()[name]) == 1)
+    names = (
+        ()
+        if isinstance(topic, str) or "type" not in topic.model_fields
+        else get_args(topic.model_fields["type"].annotation)
+    )
+    return tuple(name for name in names if _known_types().count(name) == 1)
+
+
+def _known_types() -> list[str]:
+    return [name for family in {*FAMILIES.values(), *loaded_families()} for name in family.types]
 
 
 def _brief(message: str) -> str:

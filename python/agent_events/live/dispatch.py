@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
 from typing import Any, Protocol, TypeAlias
 
 from ..runtime.display import excerpt
-from ..runtime.models import Event
+from ..runtime.events import Event
 
 log = logging.getLogger("agent_events")
 

@@ -11,7 +11,7 @@ from ..reading.readers import OnInvalid, aread
 from ..reading.sources import Source, close_source
 from ..runs.activities import Outcome
 from ..runs.summary import Summary
-from ..runtime.models import Event
+from ..runtime.events import Event
 from . import dispatch
 
 

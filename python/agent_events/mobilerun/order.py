@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cache
 
 from ..activities import Breach, breach
-from ..runtime.bundles import installed_bundle
 from . import generated as mobile
 from .activities import STREAM_ONLY
 
@@ -57,7 +56,8 @@ _FOLLOWERS = {
 }
 _ABORTS = (mobile.WorkflowFailedEvent, mobile.WorkflowTimedOutEvent, mobile.WorkflowCancelledEvent)
 _NOT_IN_TRAJECTORIES = {"ResultEvent", *(model.__name__ for model in STREAM_ONLY)}
-_RETIRED = {tag for tag, schema in installed_bundle("mobilerun").events.items() if schema.get("deprecated")}
+_BUNDLE = mobile.FAMILY.bundle
+_RETIRED = {kind.type for kind in _BUNDLE.kinds if _BUNDLE.definition(kind.name).first("deprecated")}
 _NEVER_STREAMED = {
     f"{name}Event"
     for name in [

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, TypeVar
 
 from ..runtime.errors import InvalidEvent
-from ..runtime.models import Event
+from ..runtime.events import Event
 from ..runtime.native import merge
 from .generated import StreamEvent, ToolEndEvent, ToolStartEvent, from_native
 

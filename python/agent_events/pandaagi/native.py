@@ -32,7 +32,7 @@ def claims(value: dict[str, Any]) -> bool:
 
 def _from_flat(value: dict[str, Any]) -> dict[str, Any]:
     tag = value.get("type")
-    if "data" in value or not isinstance(tag, str) or tag not in FAMILY.models:
+    if "data" in value or not isinstance(tag, str) or tag not in FAMILY.types:
         return value
     header = {key: value[key] for key in ("type", "timestamp") if key in value}
     rest = without(value, *header)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ..runtime.errors import Code, InvalidEvent, Position, Problem
-from ..runtime.models import Event
+from ..runtime.events import Event
 from .decoder import Decoder
 from .framing import Batch, Broken, Framer
 

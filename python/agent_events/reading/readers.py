@@ -8,7 +8,7 @@ from contextlib import aclosing, closing
 from typing import Self, TypeAlias
 
 from ..runtime.errors import InvalidEvent
-from ..runtime.models import Event
+from ..runtime.events import Event
 from .decoder import Decoder
 from .parser import Parser
 from .sources import Source, async_items_of, items_of, name_of

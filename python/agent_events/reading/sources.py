@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import IO, Any, TypeAlias
 
 from ..runtime.errors import Code, InvalidEvent, Problem
-from ..runtime.models import Event
+from ..runtime.events import Event
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | Iterable[object]
 

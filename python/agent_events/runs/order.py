@@ -8,8 +8,7 @@ from weakref import WeakKeyDictionary
 
 from ..runtime.display import printable, shorten
 from ..runtime.errors import Code, Problem
-from ..runtime.extras import family_extra
-from ..runtime.models import Event, UnknownEvent
+from ..runtime.events import Event, UnknownEvent, family_of
 from .activities import End
 from .records import Run, Step
 from .tracker import Stream, Tracker
@@ -47,7 +46,7 @@ class OrderCheck:
             return
         steps, stream = self._tracker.add(event), self._tracker.stream
         if stream not in self._rules:
-            make = family_extra(event.family, "order", "Rules")
+            make = family.hooks.order if (family := family_of(event)) else None
             self._rules[stream] = make() if make else None
         if rules := self._rules[stream]:
             for _ in range(self._early_doubts):

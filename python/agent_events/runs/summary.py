@@ -8,7 +8,7 @@ from typing import Any
 
 from ..reading.readers import Reader, read
 from ..reading.sources import Source
-from ..runtime.models import Event
+from ..runtime.events import Event
 from . import activities as do
 from .records import Agent, Run, TokenUsage, ToolUse
 from .secrets import masking

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from ..runtime.display import printable, shorten
-from ..runtime.models import Event
+from ..runtime.events import Event
 from . import activities as do
 from .console import WIDTH, Console, Margin
 from .records import Run, Step, TokenUsage

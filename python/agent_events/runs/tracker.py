@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeAlias
 
-from ..runtime.extras import family_extra
-from ..runtime.models import Event, UnknownEvent
+from ..runtime.events import Event, UnknownEvent, family_of
 from . import activities as do
 from .progress import Progress
 from .records import Run, Step
@@ -191,7 +190,7 @@ def _note_time(run: Run, time: datetime) -> None:
 
 
 def _mapper_class(event: Event) -> Callable[[], do.Mapper] | None:
-    return family_extra(event.family, "activities", "Mapper")  # type: ignore[no-any-return]
+    return family.hooks.mapper if (family := family_of(event)) else None
 
 
 def _unmapped(event: Event) -> Iterable[do.Activity]:

@@ -3,39 +3,60 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 # Controls, line separators, direction overrides and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = ((0, 0x20), (0x7F, 0xA0), (0x2028, 0x202F), (0x2066, 0x206A), (0xD800, 0xE000))
+_ESCAPES = {code: f"\\u{code:04x}" for span in _UNPRINTABLE for code in range(*span)}
+_ESCAPES |= str.maketrans({"\n": "\\n", "\r": "\\r", "\t": "\\t"})
+# Names have digits only at the end of a part, where keys and tokens mix them in.
+_WORD = re.compile(r"(?:[A-Za-z]++[0-9]{0,2}+(?:[-_./:$]++|\Z))++")
 
 
 def printable(text: str) -> str:
     """`text` on one line, with unprintable characters written as JSON escapes."""
-    return _UNPRINTABLE.sub(lambda found: _escape(found[0]), text)
+    return text if text.isprintable() else text.translate(_ESCAPES)
 
 
 def shorten(text: str, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
-def excerpt(value: object) -> str:
-    """A few words on a JSON value, for an error message. Containers are named, never quoted."""
-    if isinstance(value, dict):
-        return "an object"
-    if isinstance(value, list):
-        return "an array"
+def is_word(text: str, limit: int = 64) -> bool:
+    """Whether `text` looks like a name. Anything else may be a secret, and no message quotes it."""
+    return len(text) <= limit and bool(_WORD.fullmatch(text))
+
+
+def excerpt(value: object, *, word_limit: int = 0) -> str:
+    """A few words on a JSON value, for an error message. A string is quoted only if it is so short a word."""
     if isinstance(value, str):
-        return printable(json.dumps(shorten(value, 40), ensure_ascii=False))
+        return f'"{value}"' if is_word(value, word_limit) else "a string"
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "an array"
     return shorten(json.dumps(value), 40)
+
+
+def quoted(value: object) -> str:
+    """A schema's value, or a name that the caller gave, as printable JSON."""
+    return printable(shorten(json.dumps(value, ensure_ascii=False), 200))
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message that offers the nearest known name, if one is near."""
-    import difflib
+    spellings = _spellings(tuple(known))
+    pairs = _pairs(shorten(name))
+    likeness = [len(pairs & theirs) / len(pairs | theirs) for _, theirs in spellings]
+    if (best := max(likeness, default=0)) < 0.4:
+        return ""
+    return f"; did you mean {quoted(spellings[likeness.index(best)][0])}?"
 
-    spellings = {each.lower(): each for each in known}
-    nearest = difflib.get_close_matches(shorten(name).lower(), spellings, n=1)
-    return f"; did you mean {json.dumps(spellings[nearest[0]])}?" if nearest else ""
+
+@lru_cache(64)
+def _spellings(names: tuple[str, ...]) -> list[tuple[str, set[str]]]:
+    return [(name, _pairs(name)) for name in names]
 
 
-def _escape(character: str) -> str:
-    return {"\n": "\\n", "\r": "\\r", "\t": "\\t"}.get(character) or f"\\u{ord(character):04x}"
+def _pairs(name: str) -> set[str]:
+    """Its pairs of neighbouring letters. difflib would cost a millisecond a search."""
+    letters = "^" + re.sub("[-_. ]", "", name.lower()) + "$"
+    return {letters[n : n + 2] for n in range(len(letters) - 1)}

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import islice
 from typing import Any, NamedTuple
 
-from .display import printable, shorten
+from .display import is_word, printable, shorten
+from .envelope import Envelope
+from .limits import MAX_PROBLEMS
 
 _PROBLEMS_SHOWN = 10
 
@@ -60,7 +64,10 @@ class Position(NamedTuple):
 
 
 class InvalidEvent(ValueError):
-    """The input is not a valid event. `raw` is that input, for quarantine."""
+    """The input is not a valid event. `raw` is that input, for quarantine.
+
+    `problems` holds the first thousand, and `has_more` says whether there are others.
+    """
 
     def __init__(
         self,
@@ -69,12 +76,14 @@ class InvalidEvent(ValueError):
         type: str | None = None,
         family: str | None = None,
     ) -> None:
-        self.problems = tuple(problems)
+        found = tuple(islice(problems, MAX_PROBLEMS + 1))
+        self.problems, self.has_more = found[:MAX_PROBLEMS], len(found) > MAX_PROBLEMS
         super().__init__(self.problems)
         self.raw = raw
         self.type = type
         self.family = family
         self.position = Position()
+        self.envelope: Envelope | None = None
 
     @property
     def file(self) -> str | None:
@@ -88,29 +97,50 @@ class InvalidEvent(ValueError):
     def index(self) -> int | None:
         return self.position.offset
 
+    @property
+    def shown_type(self) -> str | None:
+        """`type`, if a message may quote it."""
+        return self.type and printable(shorten(self.type, 200))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        try:
+            raw = pickle.loads(pickle.dumps(self.raw))
+        except Exception:  # a live object may hold a lock or a socket, and its pickling can raise anything
+            raw = None
+        return type(self), self.args, self.__dict__ | {"raw": raw}
+
     def __str__(self) -> str:
         reasons = [str(problem) for problem in self.problems[:_PROBLEMS_SHOWN]]
         if hidden := len(self.problems) - len(reasons):
-            reasons.append(f"and {hidden} more")
+            reasons.append(f"and {'over ' * self.has_more}{hidden} more")
         place = str(self.position) if self.position != Position() else ""
-        return ": ".join(filter(None, [place, printable(shorten(self.type or "")), "; ".join(reasons)]))
+        return ": ".join(filter(None, [place, self.shown_type, "; ".join(reasons)]))
 
     def to_dict(self) -> dict[str, Any]:
         """A small description that any JSON encoder takes, and that leaves `raw` out: a 422 body."""
         return {
             **self.position.to_dict(),
-            "type": self.type and printable(shorten(self.type)),
+            "type": self.shown_type,
             "problems": [
                 {"pointer": printable(shorten(pointer, 200)), "code": code.value, "message": message}
                 for pointer, code, message in self.problems[:_PROBLEMS_SHOWN]
             ],
             "problem_count": len(self.problems),
+            **({"has_more": True} if self.has_more else {}),
         }
 
 
 class UnknownEventType(InvalidEvent):
     """The input names a type that the contract does not have."""
 
+    @property
+    def shown_type(self) -> str | None:
+        return self.type if self.type and is_word(self.type) else None
+
 
 def pointer_to(path: Iterable[str | int]) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
+
+
+def path_of(pointer: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]

@@ -1,136 +1,215 @@
-"""Turns pydantic's failures into problems: one a place, about the closest variant, in the schema's words."""
+"""Why the engine refused a value: one problem a place, about the closest variant, in the schema's words."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from functools import lru_cache
-from typing import Any, TypeAlias
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
 
-from pydantic import ValidationError
-
-from .bundles import Bundle, Schema
-from .display import excerpt, shorten, suggestion
+from .bundle import Bundle
+from .describe import describe, one_of
+from .display import excerpt, quoted, suggestion
 from .errors import Code, InvalidEvent, Problem, UnknownEventType, pointer_to
-from .limits import MAX_INTEGER
+from .limits import MAX_PROBLEMS
+from .subschema import Subschema, obeys, tag_of, type_of
 
-Path: TypeAlias = tuple[str | int, ...]
-
-_JSON_TYPES = {str: "string", bool: "boolean", list: "array", dict: "object", type(None): "null"}
-# What a value of the right type can have broken, by the keyword that restricts it.
+# The keywords that hold no schema. The first that fails gives a value its code.
 _CODES = {
-    "const": Code.UNKNOWN_VALUE,
-    "enum": Code.UNKNOWN_VALUE,
+    **dict.fromkeys(("const", "enum"), Code.UNKNOWN_VALUE),
     "pattern": Code.BAD_FORMAT,
-    "minimum": Code.OUT_OF_RANGE,
-    "maximum": Code.OUT_OF_RANGE,
+    **dict.fromkeys(("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"), Code.OUT_OF_RANGE),
+    "multipleOf": Code.OUT_OF_RANGE,
+    **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems"), Code.BAD_LENGTH),
+    **dict.fromkeys(("minProperties", "maxProperties"), Code.BAD_LENGTH),
+    "uniqueItems": Code.BAD_FORMAT,
 }
+_SHORT_WORD, _TYPE_NAME = 24, 64
+_AMBIGUOUS = "matches more than one variant, where the schema allows just one"
 
 
-def explain(bundle: Bundle, value: dict[str, Any], error: ValidationError) -> list[Problem]:
-    failures = error.errors(include_url=False, include_context=False, include_input=False)
-    places = [failure["loc"] for failure in failures]
-    return list(_explain(bundle, bundle.events[value["type"]], value, places, ()))
+def explain(bundle: Bundle, value: Any, raw: object, type: str | None, family: str) -> InvalidEvent:
+    """The error for a value that `bundle.kind_of` refused."""
+    named = value.get(bundle.tag) if type is None and isinstance(value, dict) else type
+    kinds = bundle.kinds_of(named) if isinstance(named, str) else []
+    if not kinds and isinstance(value, dict) and type is None and bundle.tag not in value:
+        kinds = [kind for kind in bundle.kinds if bundle.tag not in bundle.definition(kind.name).required]
+    if not kinds or not isinstance(value, dict):
+        return explain_type(value, raw, [kind.type for kind in bundle.kinds], family, bundle.tag, type)
+    schemas = [bundle.definition(kind.name) for kind in kinds]
+    closest, problems = _Explainer().closest(schemas, value, "")
+    return InvalidEvent(
+        problems, raw, named if closest is None else kinds[schemas.index(closest)].type, family
+    )
 
 
-def explain_type(value: Any, raw: object, known: Collection[str], family: str | None) -> InvalidEvent:
-    """The error for a value whose `type` is none of the `known`."""
+def explain_type(
+    value: Any,
+    raw: object,
+    known: Collection[str],
+    family: str | None,
+    tag: str | None = "type",
+    type: str | None = None,
+) -> InvalidEvent:
+    """The error for a value whose type, under `tag` or else given as `type`, is none of the `known`."""
+    pointer = pointer_to([tag]) if tag is not None and type is None else ""
     if not isinstance(value, dict):
         problem = Problem("", Code.WRONG_TYPE, f"expected an object, got {excerpt(value)}")
-    elif "type" not in value:
-        problem = Problem("/type", Code.MISSING, "missing; expected the event's type")
-    elif not isinstance(tag := value["type"], str):
-        problem = Problem("/type", Code.WRONG_TYPE, f"expected a string, got {excerpt(tag)}")
+    elif type is None and tag not in value:
+        problem = Problem(pointer, Code.MISSING, "missing; expected the event's type")
+    elif not isinstance(name := value[tag] if type is None else type, str):
+        problem = Problem(pointer, Code.WRONG_TYPE, f"expected a string, got {excerpt(name)}")
     else:
-        message = f"unknown event type {excerpt(tag)}{_nearest_type(shorten(tag), tuple(known))}"
-        return UnknownEventType([Problem("/type", Code.UNKNOWN_TYPE, message)], raw, tag, family)
+        shown = excerpt(name, word_limit=_TYPE_NAME).replace("a string", "")
+        message = f"unknown event type {shown}".rstrip() + suggestion(name, known)
+        return UnknownEventType([Problem(pointer, Code.UNKNOWN_TYPE, message)], raw, name, family)
     return InvalidEvent([problem], raw, None, family)
 
 
-# A log repeats its unknown types, and the search is slow.
-_nearest_type = lru_cache(256)(suggestion)
+def problems_of(schema: Subschema, value: Any) -> list[Problem]:
+    return list(islice(_Explainer().problems(schema, value, ""), MAX_PROBLEMS + 1))
 
 
-def _explain(bundle: Bundle, schema: Schema, value: Any, places: list[Path], path: Path) -> Iterator[Problem]:
-    """`places` are the failures at and below `value`, as pydantic locates them."""
-    options = [option for option in bundle.alternatives(schema) if option.get("type") != "null"]
-    fitting = [option for option in options if _has_type(value, option.get("type"))]
-    if not fitting:
-        yield _unexpected(bundle, schema, value, path, Code.WRONG_TYPE)
-    elif not isinstance(value, dict | list):
-        code = next((code for keyword, code in _CODES.items() if keyword in fitting[0]), Code.BAD_LENGTH)
-        yield _unexpected(bundle, schema, value, path, code)
-    elif union := next((each for each in (schema, *schema.get("anyOf", ())) if "oneOf" in each), None):
-        yield from _explain_tagged(bundle, union, value, places, path)
-    elif len(options) == 1:
-        yield from _explain_inside(bundle, options[0], value, places, path)
-    else:
-        # Below a union, pydantic's next step names the branch.
-        by_branch = _by_first_step(places)
-        attempts = []
-        for option in fitting:
-            label = option["title"] if "properties" in option else type(value).__name__ + "["
-            own = next(rest for step, rest in by_branch.items() if _names(str(step), label))
-            problems = list(_explain_inside(bundle, option, value, own, path))
-            attempts.append(
-                (len(problems), -sum(key in value for key in option.get("required", ())), problems)
+def unknown_key(pointer: str, key: str, declared: Collection[str]) -> Problem:
+    return Problem(pointer + pointer_to([key]), Code.UNKNOWN_KEY, f"unknown key{suggestion(key, declared)}")
+
+
+class _Explainer:
+    """Walks only into what the engine refuses, and only as far as the caller takes problems."""
+
+    def __init__(self) -> None:
+        # Nested unions would otherwise judge a place once for every choice above it.
+        self._attempts: dict[tuple[Subschema, str], list[Problem]] = {}
+
+    def problems(self, schema: Subschema, value: Any, pointer: str) -> Iterator[Problem]:
+        if schema.accepts(value):
+            return
+        if type_of(value) not in schema.types:
+            yield _unexpected(schema, value, pointer, Code.WRONG_TYPE)
+            return
+        blamed = set()
+        for problem in self._broken_rules(_with_conditions(schema, value), value, pointer):
+            if problem.pointer not in blamed:
+                blamed.add(problem.pointer)
+                yield problem
+        if not blamed:
+            yield Problem(pointer, Code.BAD_FORMAT, "has members that no rule of the schema allows here")
+
+    def closest(
+        self, variants: Sequence[Subschema], value: Any, pointer: str
+    ) -> tuple[Subschema | None, list[Problem]]:
+        """Of the variants of the value's type and tag: the fewest problems, then the most required keys."""
+        variants = [each for each in variants if type_of(value) in each.types] or variants[:1]
+        if any(each.accepts(value) for each in variants):
+            return None, [Problem(pointer, Code.BAD_FORMAT, _AMBIGUOUS)]
+        if isinstance(value, dict) and (tag := tag_of(variants)) is not None:
+            if not (tagged := [each for each in variants if _takes_tag(each, tag, value)]):
+                return None, [_bad_tag(variants, tag, value, pointer)]
+            variants = tagged
+
+        def distance(variant: Subschema) -> tuple[int, int]:
+            if (variant, pointer) not in self._attempts:
+                found = self.problems(variant, value, pointer)
+                self._attempts[variant, pointer] = list(islice(found, MAX_PROBLEMS + 1))
+            present = sum(key in value for key in variant.required) if isinstance(value, dict) else 0
+            return len(self._attempts[variant, pointer]), -present
+
+        best = min(variants, key=distance)
+        return best, self._attempts[best, pointer]
+
+    def _broken_rules(self, schema: Subschema, value: Any, pointer: str) -> Iterator[Problem]:
+        if type_of(value) not in schema.types:
+            yield _unexpected(schema, value, pointer, Code.WRONG_TYPE)
+            return
+        for keyword, code in _CODES.items():
+            if not all(obeys(keyword, argument, value) for argument in schema.each(keyword).values()):
+                is_repeat = keyword == "uniqueItems"
+                yield (
+                    Problem(pointer, code, "expected an array with no item twice")
+                    if is_repeat
+                    else _unexpected(schema, value, pointer, code)
+                )
+        for negated in map(schema.at, schema.each("not")):
+            if negated.accepts(value):
+                code = Code.BAD_FORMAT if negated.values is None else Code.UNKNOWN_VALUE
+                yield Problem(pointer, code, f'got {excerpt(value)} that the schema\'s "not" rules out')
+        if isinstance(value, dict):
+            yield from self._in_object(schema, value, pointer)
+        elif isinstance(value, list):
+            yield from self._in_array(schema, value, pointer)
+        for union, branches in schema.unions.items():
+            matches = sum(schema.at(branch).accepts(value) for branch in branches)
+            if matches == 0 or (matches > 1 and union.endswith("/oneOf")):
+                variants = [each for branch in branches for each in schema.at(branch).alternatives()]
+                yield from self.closest(variants, value, pointer)[1]
+
+    def _in_object(self, schema: Subschema, value: dict[str, Any], pointer: str) -> Iterator[Problem]:
+        needs = [keys for each in schema.each("dependentRequired").values() for keys in each.items()]
+        required = schema.required | {key: None for cause, keys in needs if cause in value for key in keys}
+        declared, names = schema.declared, schema.at(*schema.each("propertyNames"))
+        others = (key for key in value if key not in declared and key not in required)
+        for key in chain(declared | required, others):
+            member = declared.get(key) or schema.member(key)
+            if key not in value:
+                if key in required:
+                    yield Problem(
+                        pointer + pointer_to([key]), Code.MISSING, f"missing; expected {describe(member)}"
+                    )
+            elif not member.types or not names.accepts(key):
+                yield unknown_key(pointer, key, [each for each in declared if each != key])
+            elif not member.accepts(value[key]):
+                yield from self.problems(member, value[key], pointer + pointer_to([key]))
+
+    def _in_array(self, schema: Subschema, value: list[Any], pointer: str) -> Iterator[Problem]:
+        items = [schema.item(index) for index in range(schema.prefix + 1)]
+        room = next((index for index, item in enumerate(items) if not item.types), len(value))
+        if len(value) > room:
+            yield Problem(
+                pointer, Code.BAD_LENGTH, f"expected an array of at most {room} items, got {len(value)}"
             )
-        yield from min(attempts, key=lambda attempt: attempt[:2])[2]
+        for at, part in schema.parts.items():
+            if "contains" in part:
+                wanted = schema.at(f"{at}/contains")
+                count = sum(map(wanted.accepts, value))
+                if not part.get("minContains", 1) <= count <= part.get("maxContains", count):
+                    amount = "many" if count >= part.get("minContains", 1) else "few"
+                    yield Problem(pointer, Code.BAD_FORMAT, f"too {amount} items are {describe(wanted)}")
+        for index, each in enumerate(islice(value, room)):
+            if not (item := items[min(index, schema.prefix)]).accepts(each):
+                yield from self.problems(item, each, f"{pointer}/{index}")
 
 
-def _explain_tagged(
-    bundle: Bundle, union: Schema, value: Any, places: list[Path], path: Path
-) -> Iterator[Problem]:
-    key, variants = bundle.variants(union)
-    tag = value.get(key)
-    if isinstance(tag, str) and tag in variants:
-        by_branch = _by_first_step(places) if len(variants) > 1 else {tag: places}
-        own = by_branch.get(tag) or next(
-            rest for step, rest in by_branch.items() if _names(str(step), variants[tag]["title"])
-        )
-        return _explain_inside(bundle, variants[tag], value, own, path)
-    tags = {"properties": {key: {"type": "string", "enum": list(variants)}}}
-    return _explain_inside(bundle, tags, value, [(key,)], path)
+def _with_conditions(schema: Subschema, value: Any) -> Subschema:
+    """`schema`, and each `then`, `else` and dependent schema that this value calls for."""
+    called = []
+    for at, part in schema.parts.items():
+        if "if" in part and (outcome := "then" if schema.at(f"{at}/if").accepts(value) else "else") in part:
+            called.append(f"{at}/{outcome}")
+        for key in part.get("dependentSchemas", ()) if isinstance(value, dict) else ():
+            called += [at + pointer_to(["dependentSchemas", key])] if key in value else []
+    if not (new := [pointer for pointer in called if pointer not in schema.parts]):
+        return schema
+    return _with_conditions(schema.bundle.subschema((*schema.pointers, *new), schema.chosen), value)
 
 
-def _explain_inside(
-    bundle: Bundle, schema: Schema, value: Any, places: list[Path], path: Path
-) -> Iterator[Problem]:
-    if () in places:
-        yield Problem(
-            pointer_to(path), Code.BAD_LENGTH, f"expected {bundle.describe(schema)}, got {len(value)}"
-        )
-    declared = schema.get("properties", {})
-    for step, rest in _by_first_step(places).items():
-        here = (*path, step)
-        inner = declared.get(step) or schema.get("items") or schema.get("additionalProperties") or {}
-        if isinstance(value, dict) and step not in value:
-            yield Problem(pointer_to(here), Code.MISSING, f"missing; expected {bundle.describe(inner)}")
-        elif declared and step not in declared and not inner:
-            yield Problem(pointer_to(here), Code.UNKNOWN_KEY, f"unknown key{suggestion(str(step), declared)}")
-        else:
-            yield from _explain(bundle, inner, value[step], rest, here)
+def _takes_tag(variant: Subschema, tag: str, value: dict[str, Any]) -> bool:
+    return variant.declared[tag].accepts(value[tag]) if tag in value else tag not in variant.required
 
 
-def _by_first_step(places: list[Path]) -> dict[str | int, list[Path]]:
-    groups = defaultdict(list)
-    for place in filter(None, places):
-        groups[place[0]].append(place[1:])
-    return groups
-
-
-def _names(step: str, label: str) -> bool:
-    return step.startswith(label) if label.endswith("[") else step == label or f" {label}]" in step
-
-
-def _has_type(value: Any, expected: str | None) -> bool:
-    if actual := _JSON_TYPES.get(type(value)):
-        return actual == expected
-    return expected == "number" or (expected == "integer" and value == int(value))
-
-
-def _unexpected(bundle: Bundle, schema: Schema, value: Any, path: Path, code: Code) -> Problem:
-    beyond = ", which is beyond ±(2^53-1)" if code is Code.OUT_OF_RANGE and abs(value) > MAX_INTEGER else ""
-    return Problem(
-        pointer_to(path), code, f"expected {bundle.describe(schema)}, got {excerpt(value)}{beyond}"
+def _bad_tag(variants: Sequence[Subschema], tag: str, value: dict[str, Any], pointer: str) -> Problem:
+    choices = one_of(
+        list({each: None for variant in variants for each in variant.declared[tag].values or ()})
     )
+    pointer += pointer_to([tag])
+    if tag not in value:
+        return Problem(pointer, Code.MISSING, f"missing; expected {choices}")
+    code = Code.UNKNOWN_VALUE if isinstance(value[tag], str) else Code.WRONG_TYPE
+    return Problem(pointer, code, f"expected {choices}, got {excerpt(value[tag], word_limit=_SHORT_WORD)}")
+
+
+def _unexpected(schema: Subschema, value: Any, pointer: str, code: Code) -> Problem:
+    got = excerpt(value, word_limit=_SHORT_WORD if code is Code.UNKNOWN_VALUE else 0)
+    if code is Code.BAD_LENGTH:
+        got = quoted(len(value))
+    elif code is Code.OUT_OF_RANGE and abs(value) >= 2**53 > abs(schema.first("maximum", 2**53)):
+        got += ", which is beyond ±(2^53-1)"
+    return Problem(pointer, code, f"expected {describe(schema)}, got {got}")

@@ -1,111 +1,126 @@
-"""One family's contract at run time. A family's `parse`, `is_valid` and `from_native` are its methods."""
+"""A family of events, as a value."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, reduce
-from operator import or_
-from typing import Annotated, Any, Generic, Literal, TypeVar, overload
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
-from pydantic import Field, TypeAdapter, ValidationError
+from .bundle import Bundle, Kind
+from .errors import Code, InvalidEvent, Problem
+from .hooks import Hooks
+from .jsontext import Text, load
 
-from .bundles import installed_bundle
-from .errors import InvalidEvent
-from .explain import explain, explain_type
-from .fastpath import STREAK, quick_is_valid
-from .jsontext import SHORT_TEXT, Text, load
-from .models import Event, UnknownEvent
-from .native import Native, native_layouts
+if TYPE_CHECKING:
+    from .events import Event, UnknownEvent
 
-E = TypeVar("E", bound=Event)
+E = TypeVar("E", bound="Event", covariant=True)
 
 
+@dataclass(frozen=True, repr=False)
 class Family(Generic[E]):
-    def __init__(self, name: str, models: Mapping[str, type[E]]) -> None:
-        self.name = name
-        self.models = models
-        self.validators: dict[str, Callable[..., E]] = {
-            tag: model.__pydantic_validator__.validate_python for tag, model in models.items()
-        }
-        self.is_valid = quick_is_valid(name, self._is_valid_exactly)
-        # The first events take the exact path, which has nothing to compile.
-        self._exact_turns = STREAK
-        self._parse_closed: Callable[..., E] = self._first_parse
-        self._free_form: set[type[E]] = set()
+    """Making one costs nothing: its bundle is read, and its models and hooks are imported, on first use.
+
+    With no `load_models`, as for schemas named by their path, it gives events with no declared fields.
+    """
+
+    name: str
+    bundle: Bundle = field(hash=False)
+    types: tuple[str, ...]
+    load_models: Callable[[], Mapping[str, type[E]]] | None = None
+    load_hooks: Callable[[], Hooks] = Hooks
+    # Globs of the files beside its logs that are not events.
+    side_files: tuple[str, ...] = ()
+    # Keys that mark a native wrapper, even on a value that would be valid as it stands.
+    wrapper_keys: tuple[str, ...] = ()
+    # These two are for the code that is generated from it: its own version, and names chosen by hand.
+    version: str | None = None
+    names: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    def __repr__(self) -> str:
+        return f"<Family {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Family, tuple(getattr(self, each.name) for each in fields(self))
+
+    @property
+    def tag(self) -> str | None:
+        """The key that holds an event's type, if one does."""
+        return self.bundle.tag
 
     @cached_property
-    def native(self) -> Native:
-        return native_layouts(self.name)
+    def models(self) -> Mapping[str, type[E]]:
+        """Each event's class, by the `name` of its `Kind`."""
+        return self.load_models() if self.load_models else {}
 
-    @overload
-    def parse(self, source: object, *, allow_unknown: Literal[False] = False) -> E: ...
-    @overload
-    def parse(self, source: object, *, allow_unknown: bool) -> E | UnknownEvent: ...
-    def parse(self, source: object, *, allow_unknown: bool = False) -> E | UnknownEvent:
-        """The event that canonical JSON (bytes, str or dict) holds. Raises `InvalidEvent`."""
-        if self._exact_turns > 0:
-            self._exact_turns -= 1
-        elif (type(source) is bytes or type(source) is str) and len(source) <= SHORT_TEXT:
-            # pydantic's own parser is quicker, but lets NaN into free-form values and unknown keys.
-            try:
-                parse_closed = self._parse_closed  # quicker than a method call on an attribute
-                event = parse_closed(source, extra="forbid")
-            except ValueError:
-                declined = self.build(load(source), source, allow_unknown)
-                self._exact_turns = STREAK
-                return declined
-            if type(event) in self._free_form:
-                load(source)
-            return event
-        return self.build(load(source), source, allow_unknown)
+    @cached_property
+    def hooks(self) -> Hooks:
+        return self.load_hooks()
 
-    @overload
-    def from_native(self, source: object, *, allow_unknown: Literal[False] = False) -> E: ...
-    @overload
-    def from_native(self, source: object, *, allow_unknown: bool) -> E | UnknownEvent: ...
-    def from_native(self, source: object, *, allow_unknown: bool = False) -> E | UnknownEvent:
-        """As `parse`, but also from any layout that the agent writes, and from its SDK's live objects."""
-        if isinstance(source, Text):
-            value = load(source)
-        else:
-            value = load(source.to_dict() if isinstance(source, Event) else self.native.from_object(source))
-        return self.build(
-            self.native.to_canonical(value) if isinstance(value, dict) else value, source, allow_unknown
-        )
-
-    def build(self, value: Any, raw: object, allow_unknown: bool, strict: bool = False) -> E | UnknownEvent:
-        """The exact path, from a value that obeys the text rules. `strict` also refuses unknown keys."""
+    def is_valid(self, source: object, type: str | None = None) -> bool:
         try:
-            validate = self.validators[value["type"]]
-        except (KeyError, TypeError):
-            return unknown_event(value, raw, self.models, self.name, allow_unknown)
-        try:
-            return validate(value, extra="forbid") if strict else validate(value)
-        except ValidationError as error:
-            problems = explain(installed_bundle(self.name), value, error)
-            raise InvalidEvent(problems, raw, value["type"], self.name) from None
-
-    def _is_valid_exactly(self, source: object) -> bool:
-        try:
-            value = load(source)
-            self.validators[value["type"]](value)
-        except (InvalidEvent, ValidationError, KeyError, TypeError):
+            return self.bundle.kind_of(load(source), type) is not None
+        except InvalidEvent:
             return False
-        return True
 
-    def _first_parse(self, text: str | bytes, extra: Literal["forbid"]) -> E:
-        bundle = installed_bundle(self.name)
-        self._free_form = {
-            self.models[tag] for tag, event in bundle.events.items() if bundle.is_free_form(event)
-        }
-        union: Any = Annotated[reduce(or_, self.models.values()), Field(discriminator="type")]
-        self._parse_closed = TypeAdapter(union).validator.validate_json
-        return self._parse_closed(text, extra=extra)
+    def check(self, value: Any, raw: object, type: str | None = None) -> Kind:
+        """Which event a value that obeys the text rules is. Raises `InvalidEvent`."""
+        if kind := self.bundle.kind_of(value, type):
+            return kind
+        from .explain import explain
 
+        raise explain(self.bundle, value, raw, type, self.name)
 
-def unknown_event(
-    value: Any, raw: object, known: Mapping[str, object], family: str | None, allow_unknown: bool
-) -> UnknownEvent:
-    if allow_unknown and isinstance(value, dict) and isinstance(value.get("type"), str):
-        return UnknownEvent.keep(value, family)
-    raise explain_type(value, raw, known, family) from None
+    @overload
+    def parse(self, source: object, *, allow_unknown: Literal[False] = ..., type: str | None = ...) -> E: ...
+    @overload
+    def parse(self, source: object, *, allow_unknown: bool, type: str | None = ...) -> E | UnknownEvent: ...
+    def parse(
+        self, source: object, *, allow_unknown: bool = False, type: str | None = None
+    ) -> E | UnknownEvent:
+        return self.build(load(source), source, allow_unknown, type)
+
+    def from_native(
+        self, source: object, *, allow_unknown: bool = False, type: str | None = None
+    ) -> E | UnknownEvent:
+        value = load(source if isinstance(source, Text) else self.plain(source))
+        canonical = self.hooks.to_canonical(value) if isinstance(value, dict) else value
+        return self.build(canonical, source, allow_unknown, type)
+
+    def plain(self, source: object) -> object:
+        """An event or a live object of this family's SDK as a dict. Anything else is returned as it is."""
+        from .events import Event
+
+        try:
+            return source.to_dict() if isinstance(source, Event) else self.hooks.from_object(source)
+        except InvalidEvent:
+            raise
+        except Exception as error:  # the SDK's own code runs here, on whatever the user's tools returned
+            message = f"a {source.__class__.__name__} cannot be turned into JSON ({error.__class__.__name__})"
+            raise InvalidEvent([Problem("", Code.NOT_JSON, message)], source, None, self.name) from None
+
+    def build(
+        self, value: Any, raw: object, allow_unknown: bool, type: str | None = None
+    ) -> E | UnknownEvent:
+        """The event that a value is, if it obeys the text rules and is canonical."""
+        if kind := self.bundle.kind_of(value, type):
+            return self.typed(kind)(value)
+        named = value.get(self.tag) if type is None and isinstance(value, dict) else type
+        if (
+            allow_unknown
+            and isinstance(value, dict)
+            and isinstance(named, str)
+            and not self.bundle.kinds_of(named)
+        ):
+            from .events import UnknownEvent
+
+            return UnknownEvent.keep(value, self, named)
+        return self.typed(self.check(value, raw, type))(value)
+
+    @cached_property
+    def typed(self) -> Callable[[Kind], Callable[[Any], E]]:
+        """For a kind, the function that makes the event of a value which has passed `check`."""
+        from .events import builder
+
+        return cache(partial(builder, self))

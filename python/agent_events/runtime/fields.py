@@ -1,9 +1,8 @@
-"""What generated fields are made of, where pydantic's own types would disagree with JSON Schema."""
+"""What generated fields are made of. The engine has given the verdict, so these only choose Python types."""
 
 from __future__ import annotations
 
 import base64
-import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,14 +10,12 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
-from pydantic import Field, GetCoreSchemaHandler, GetJsonSchemaHandler, WrapValidator
+from pydantic import Field, GetCoreSchemaHandler, GetPydanticSchema, Strict
 from pydantic_core import CoreSchema, core_schema
 
-from .patterns import matcher
+from .bundle import Bundle
 
 T = TypeVar("T")
-
-_SLICE = 1000
 
 if TYPE_CHECKING:
     Omittable: TypeAlias = T | None
@@ -27,20 +24,30 @@ else:
     Omittable = Annotated[T, Field(exclude_if=partial(operator.is_, None))]
 
 
-def _in_slices(value: Any, validate: Callable[[Any], Any]) -> Any:
-    """Stops at the first slice with a bad item, since pydantic spends a kilobyte on each that it meets."""
-    if isinstance(value, list | dict) and len(value) > _SLICE:
-        rebuild, items = (dict, [*value.items()]) if isinstance(value, dict) else (list, value)
-        for start in range(0, len(items), _SLICE):
-            try:
-                validate(rebuild(items[start : start + _SLICE]))
-            except ValueError:
-                validate(rebuild(items[: start + _SLICE]))  # fails again, with the true indexes
-    return validate(value)
+def _int_or(other: CoreSchema, name: str) -> GetPydanticSchema:
+    schema = core_schema.union_schema(
+        [core_schema.int_schema(strict=True), other],
+        mode="left_to_right",
+        custom_error_type="int_type" if name == "integer" else "float_type",
+        serialization=core_schema.simple_ser_schema("any"),
+    )
+    return GetPydanticSchema(lambda *_: schema.copy(), lambda *_: {"type": name})
 
 
-# An array or a map whose items are typed.
-Many: TypeAlias = Annotated[T, WrapValidator(_in_slices)]
+def _whole(number: float) -> int:
+    if not number.is_integer():
+        raise ValueError("has a fraction")
+    return int(number)
+
+
+_FLOAT = core_schema.float_schema(strict=True)
+# JSON Schema calls 3.0 an integer; pydantic does so only in lax mode, which also takes "3" and true.
+Integer: TypeAlias = Annotated[
+    int, _int_or(core_schema.no_info_after_validator_function(_whole, _FLOAT), "integer")
+]
+Number: TypeAlias = Annotated[int | float, _int_or(_FLOAT, "number")]
+# Marks a tuple, which strict validation would not make of a list.
+FROM_ARRAY = Strict(False)
 
 
 class Base64(str):
@@ -51,16 +58,20 @@ class Base64(str):
     def __bytes__(self) -> bytes:
         return base64.b64decode(self, validate=True)
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema(strict=True))
+
 
 @dataclass(frozen=True)
 class Filled:
     make: Callable[[], object]
 
 
-def filled(value: str | Callable[[], str]) -> Any:
-    """Marks a field that the wire must carry, and that a constructor fills in when it is left out."""
-    field = Field()
-    field.metadata.append(Filled(value if callable(value) else partial(str, value)))
+def filled(value: Any, *, optional: bool = False) -> Any:
+    """Marks a field that a constructor fills in when it is left out, with `value` or with what that returns."""
+    field = Field(default=value) if optional else Field()
+    field.metadata.append(Filled(value if callable(value) else lambda: value))
     return field
 
 
@@ -68,59 +79,33 @@ def now() -> str:
     return datetime.now(UTC).isoformat()
 
 
-class Rules:
-    """Validates a string or a number by these JSON Schema keywords."""
+@dataclass(frozen=True, eq=False)
+class ByTag:
+    """Marks a union of objects whose class is told by one key."""
 
-    def __init__(self, **keywords: Any) -> None:
-        self.keywords = keywords
+    key: str
+    variants: dict[str, Any]
 
     def __get_pydantic_core_schema__(self, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
-        if self.keywords["type"] == "string":
-            return self._string(source)
-        return self._integer() if self.keywords["type"] == "integer" else self._number()
-
-    def __get_pydantic_json_schema__(self, _: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        return dict(self.keywords)
-
-    def _integer(self) -> CoreSchema:
-        bounded = partial(core_schema.int_schema, ge=self.keywords["minimum"], le=self.keywords["maximum"])
-        # JSON Schema calls 3.0 an integer; pydantic does so only in lax mode, which also takes "3" and true.
-        whole_float = core_schema.chain_schema([core_schema.float_schema(strict=True), bounded(strict=False)])
-        return _first_of([bounded(strict=True), whole_float], "int_type")
-
-    def _number(self) -> CoreSchema:
-        fraction = core_schema.float_schema(strict=True, allow_inf_nan=False)
-        number = _first_of([core_schema.int_schema(strict=True), fraction], "float_type")
-        low, high = self.keywords.get("minimum", -math.inf), self.keywords.get("maximum", math.inf)
-
-        def check(value: float) -> float:
-            if not low <= value <= high:
-                raise ValueError(f"must be from {low} to {high}")
-            return value
-
-        bounded = math.isfinite(low) or math.isfinite(high)
-        return core_schema.no_info_after_validator_function(check, number) if bounded else number
-
-    def _string(self, runtime_type: type) -> CoreSchema:
-        pattern = self.keywords.get("pattern")
-        shortest, longest = self.keywords.get("minLength", 0), self.keywords.get("maxLength", math.inf)
-        if runtime_type is str and (shortest, longest) == (0, math.inf):
-            return core_schema.str_schema(strict=True, pattern=pattern)
-        matches = pattern and matcher(pattern)
-
-        # In Python, because pydantic's length check fails on half an emoji.
-        def check(text: str) -> object:
-            if not shortest <= len(text) <= longest:
-                raise ValueError(f"must have from {shortest} to {longest} characters")
-            if matches and not matches(text):
-                raise ValueError(f"must match {pattern}")
-            return runtime_type(text)
-
-        return core_schema.no_info_after_validator_function(check, core_schema.str_schema(strict=True))
+        choices = {tag: handler.generate_schema(variant) for tag, variant in self.variants.items()}
+        return core_schema.tagged_union_schema(choices, self.key, serialization=_BY_VALUE)
 
 
-def _first_of(choices: list[Any], error: str) -> CoreSchema:
-    plain = core_schema.simple_ser_schema("any")
-    return core_schema.union_schema(
-        choices, mode="left_to_right", custom_error_type=error, serialization=plain
-    )
+class FirstOf:
+    """Marks a union whose value takes the first type that the schemas at its pointers accept."""
+
+    def __init__(self, bundle: Bundle, *branches: tuple[Any, tuple[str, ...]]) -> None:
+        self._bundle, self._branches = bundle, branches
+
+    def __get_pydantic_core_schema__(self, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schemas = [self._bundle.subschema(pointers) for _, pointers in self._branches]
+
+        def first_that_accepts(value: Any) -> int | None:
+            return next((number for number, schema in enumerate(schemas) if schema.accepts(value)), None)
+
+        choices = {number: handler.generate_schema(hint) for number, (hint, _) in enumerate(self._branches)}
+        return core_schema.tagged_union_schema(choices, first_that_accepts, serialization=_BY_VALUE)
+
+
+# A model knows how to write itself, so the union need not choose again.
+_BY_VALUE = core_schema.simple_ser_schema("any")

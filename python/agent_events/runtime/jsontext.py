@@ -10,22 +10,21 @@ from typing import Any, NoReturn, TypeAlias
 
 import msgspec
 
-from .display import printable
+from .display import is_word, printable
 from .errors import Code, InvalidEvent, Problem, pointer_to
 from .limits import MAX_DEPTH, MAX_EVENT_BYTES
 
 Text: TypeAlias = str | bytes | bytearray | memoryview
 
 # A text this short cannot nest too deep, or hold the 309 digits that overflow a double.
-SHORT_TEXT = 2 * MAX_DEPTH
-# Past this size the exact path costs little more than reading the text, and no fast path is tried.
-SMALL_TEXT = 8192
+_SHORT_TEXT = 2 * MAX_DEPTH
 
 _quick_decode = msgspec.json.Decoder().decode
 _quick_encode = msgspec.json.Encoder().encode
 _QUICK_FAILURES = (msgspec.MsgspecError, RecursionError, TypeError, ValueError, OverflowError)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_HALVES = {half: half + 0x101000 for half in range(0xD800, 0xE000)}
 _C2_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
 _E2_CONTROL = re.compile(rb"\xe2(?:\x80[\xa8-\xae]|\x81[\xa6-\xa9])")
 _TOO_LARGE = f"larger than the limit of {MAX_EVENT_BYTES >> 20} MiB"
@@ -61,7 +60,7 @@ def load(source: object) -> Any:
         value = _decode_exactly(text, source)
     else:
         # msgspec enforces every rule but these two.
-        if size <= SHORT_TEXT or not (_may_nest_too_deep(value) or may_hold_huge_integer(text)):
+        if size <= _SHORT_TEXT or not (_may_nest_too_deep(value) or _may_hold_huge_integer(text)):
             return value
     _check_whole(value, source)
     return value
@@ -85,6 +84,15 @@ def encode(value: object) -> tuple[bytes, Any]:
         raise
 
 
+def without_halves(value: Any) -> Any:
+    """A copy that Rust can hold: each half of a surrogate pair becomes its own private-use character."""
+    if isinstance(value, dict):
+        return {key: without_halves(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_halves(item) for item in value]
+    return value.translate(_HALVES) if isinstance(value, str) and not value.isascii() else value
+
+
 def as_line(text: bytes) -> str:
     """Compact JSON with every character escaped that some reader takes for a line end or a command."""
     # A search for one byte is by far the quickest, and each such character starts with one of these.
@@ -100,7 +108,7 @@ def as_line(text: bytes) -> str:
     return text.decode()
 
 
-def may_hold_huge_integer(text: bytes) -> bool:
+def _may_hold_huge_integer(text: bytes) -> bool:
     # Any run of 309 digits shows as nine in a row when every 32nd byte is sampled.
     return len(text) > 309 and text[::32].translate(_DIGITS_TO_ZERO).find(b"000000000") >= 0
 
@@ -146,8 +154,8 @@ def _check_whole(value: object, raw: object) -> None:
     try:
         _check(value, [], raw)
     except InvalidEvent as error:
-        if isinstance(value, dict) and isinstance(value.get("type"), str):
-            error.type = value["type"]
+        if isinstance(value, dict) and isinstance(name := value.get("type"), str) and is_word(name):
+            error.type = name
         raise
 
 

@@ -2,4 +2,4 @@
 
 MAX_EVENT_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 128  # the event itself is level 1
-MAX_INTEGER = 2**53 - 1  # beyond it, JavaScript cannot tell neighbouring integers apart
+MAX_PROBLEMS = 1000  # that one event reports

@@ -1,31 +1,13 @@
-"""What a family's `native.py` may define, and the tools that it has for it."""
+"""Tools for the hooks that read an agent's own layouts and live objects."""
 
 from __future__ import annotations
 
 import base64
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
-
-from .extras import family_extra
-
-
-class Native(NamedTuple):
-    """The defaults recognise nothing."""
-
-    # An SDK's live object as a dict in one of the family's layouts. Anything else is returned as it is.
-    from_object: Callable[[object], object] = lambda source: source
-    # A dict in a native layout as a new, canonical one. Any other dict is returned as it is.
-    to_canonical: Callable[[dict[str, Any]], dict[str, Any]] = lambda value: value
-    # Whether a dict whose type another family also has bears this family's marks.
-    claims: Callable[[dict[str, Any]], bool] = lambda value: False
-
-
-def native_layouts(family: str) -> Native:
-    found = {name: family_extra(family, "native", name) for name in Native._fields}
-    return Native(**{name: function for name, function in found.items() if function})
 
 
 def merge(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:

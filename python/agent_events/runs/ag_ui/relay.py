@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ...runtime.models import Event
+from ...runtime.events import Event
 from .. import activities as do
 from ..records import Step
 from .run import RunWriter

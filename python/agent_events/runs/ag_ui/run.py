@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 from uuid import uuid4
 
-from ...runtime.models import Event
+from ...runtime.events import Event
 from .. import activities as do
 from ..progress import REMEMBERED_AGENTS
 from ..records import Step, TokenUsage

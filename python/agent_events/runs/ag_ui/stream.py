@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable, 
 from datetime import datetime
 from uuid import uuid4
 
-from ...runtime.models import Event, UnknownEvent
+from ...runtime.events import Event, UnknownEvent
 from .. import activities as do
 from ..records import Step
 from ..secrets import masking
