@@ -57,6 +57,7 @@ FAMILIES: dict[str, Family[Any]] = {
             "command-output",
             "context-compacted",
             "error",
+            "model-loading",
             "reasoning-delta",
             "reasoning-end",
             "reasoning-start",

@@ -19,6 +19,7 @@ from .models import (
     ContextCompactedEvent,
     ErrorEvent,
     InitRecord,
+    ModelLoadingEvent,
     NextStep,
     ReasoningDeltaEvent,
     ReasoningEndEvent,
@@ -57,6 +58,7 @@ __all__ = [
     "EventType",
     "FAMILY",
     "InitRecord",
+    "ModelLoadingEvent",
     "NextStep",
     "ReasoningDeltaEvent",
     "ReasoningEndEvent",
@@ -88,6 +90,7 @@ __all__ = [
     "is_command_output_event",
     "is_context_compacted_event",
     "is_error_event",
+    "is_model_loading_event",
     "is_reasoning_delta_event",
     "is_reasoning_end_event",
     "is_reasoning_start_event",
@@ -113,6 +116,7 @@ StreamEvent: TypeAlias = Annotated[
     | CommandOutputEvent
     | ContextCompactedEvent
     | ErrorEvent
+    | ModelLoadingEvent
     | ReasoningDeltaEvent
     | ReasoningEndEvent
     | ReasoningStartEvent
@@ -136,6 +140,7 @@ MODELS: dict[str, type[StreamEvent]] = {
     "CommandOutputEvent": CommandOutputEvent,
     "ContextCompactedEvent": ContextCompactedEvent,
     "ErrorEvent": ErrorEvent,
+    "ModelLoadingEvent": ModelLoadingEvent,
     "ReasoningDeltaEvent": ReasoningDeltaEvent,
     "ReasoningEndEvent": ReasoningEndEvent,
     "ReasoningStartEvent": ReasoningStartEvent,
@@ -160,6 +165,7 @@ class EventType(StrEnum):
     COMMAND_OUTPUT = "command-output"
     CONTEXT_COMPACTED = "context-compacted"
     ERROR = "error"
+    MODEL_LOADING = "model-loading"
     REASONING_DELTA = "reasoning-delta"
     REASONING_END = "reasoning-end"
     REASONING_START = "reasoning-start"
@@ -223,6 +229,10 @@ def is_context_compacted_event(event: object) -> TypeIs[ContextCompactedEvent]:
 
 def is_error_event(event: object) -> TypeIs[ErrorEvent]:
     return isinstance(event, ErrorEvent)
+
+
+def is_model_loading_event(event: object) -> TypeIs[ModelLoadingEvent]:
+    return isinstance(event, ModelLoadingEvent)
 
 
 def is_reasoning_delta_event(event: object) -> TypeIs[ReasoningDeltaEvent]:

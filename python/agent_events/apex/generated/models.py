@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from agent_events.runtime.fields import ByTag, Integer, Omittable, filled
+from agent_events.runtime.fields import ByTag, Integer, Number, Omittable, filled
 
 from .base import BasePayload, BaseStreamEvent
 
@@ -72,6 +72,26 @@ class ErrorEvent(BaseStreamEvent):
     type: Literal["error"] = filled("error")
     error: Any
     """Whatever was thrown: any JSON, `{}` and null included. It can hold prompts and response headers."""
+    subagent_id: Omittable[Annotated[str, Field(alias="subagentId")]] = None
+    """The sub-agent that this comes from. Absent for the root agent. Ids have no fixed form and may be empty."""
+    session_id: Omittable[Annotated[str, Field(alias="sessionId")]] = None
+    """The session of the agent that this comes from."""
+
+
+class ModelLoadingEvent(BaseStreamEvent):
+    """The agent waits for a model that has to start up. In Apex's source, but not on its page."""
+
+    __schemas__ = ("/definitions/ModelLoadingEvent",)
+
+    type: Literal["model-loading"] = filled("model-loading")
+    model: str
+    """The model's name."""
+    status: Literal["loading", "ready", "failed", "cancelled", "finished"]
+    """How the wait stands."""
+    elapsed_ms: Annotated[Number, Field(alias="elapsedMs")]
+    """How long the agent has waited, in milliseconds."""
+    first_token_started_at: Omittable[Annotated[Number, Field(alias="firstTokenStartedAt")]] = None
+    """When the wait began, in milliseconds since 1970."""
     subagent_id: Omittable[Annotated[str, Field(alias="subagentId")]] = None
     """The sub-agent that this comes from. Absent for the root agent. Ids have no fixed form and may be empty."""
     session_id: Omittable[Annotated[str, Field(alias="sessionId")]] = None

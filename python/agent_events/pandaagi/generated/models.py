@@ -31,7 +31,7 @@ class CompletedTaskData(BasePayload):
 
     __schemas__ = ("/definitions/CompletedTaskEvent/properties/data",)
 
-    success: bool | Literal["true", "false", "True", "False"] | None = None
+    success: bool | Literal["true", "false", "True", "False", "TRUE", "FALSE"] | None = None
     """Whether the task succeeded, where the agent says: a boolean, or "true" or "false" as a string."""
 
 
@@ -205,7 +205,7 @@ class FileWriteData(BasePayload):
     """The file's path."""
     content: str
     """The text written."""
-    append: Omittable[bool | Literal["true", "false", "True", "False"]] = None
+    append: Omittable[bool | Literal["true", "false", "True", "False", "TRUE", "FALSE"]] = None
     """Whether the text is added to the end. A boolean, or "true" or "false" as a string."""
 
 
@@ -289,7 +289,7 @@ class ShellExecData(BasePayload):
     """The working directory."""
     command: str
     """The command line."""
-    blocking: Omittable[bool | Literal["true", "false", "True", "False"]] = None
+    blocking: Omittable[bool | Literal["true", "false", "True", "False", "TRUE", "FALSE"]] = None
     """Whether the agent waits for the command. A boolean, or "true" or "false" as a string."""
 
 
@@ -304,7 +304,7 @@ class ShellViewPageData(BasePayload):
     """The output."""
     id: Omittable[str] = None
     """The shell's name. It is not an event id."""
-    kill_process: Omittable[bool | Literal["true", "false", "True", "False"]] = None
+    kill_process: Omittable[bool | Literal["true", "false", "True", "False", "TRUE", "FALSE"]] = None
     """Whether the process is stopped afterwards. A boolean, or "true" or "false" as a string."""
     wait_seconds: Number | str | None = None
     """How long to wait for output first."""
@@ -321,7 +321,7 @@ class ShellViewSdkData(BasePayload):
     """The output."""
     id: str
     """The shell's name. It is not an event id."""
-    kill_process: Omittable[bool | Literal["true", "false", "True", "False"]] = None
+    kill_process: Omittable[bool | Literal["true", "false", "True", "False", "TRUE", "FALSE"]] = None
     """Whether the process is stopped afterwards. A boolean, or "true" or "false" as a string."""
     wait_seconds: Number | str | None = None
     """How long to wait for output first."""
@@ -342,7 +342,7 @@ class ShellWritePageData(BasePayload):
     """The shell's name. It is not an event id."""
     input: Omittable[str] = None
     """The text typed."""
-    press_enter: Omittable[bool | Literal["true", "false", "True", "False"]] = None
+    press_enter: Omittable[bool | Literal["true", "false", "True", "False", "TRUE", "FALSE"]] = None
     """Whether a line end follows. A boolean, or "true" or "false" as a string."""
 
 
@@ -361,7 +361,7 @@ class ShellWriteSdkData(BasePayload):
     """The shell's name. It is not an event id."""
     input: str
     """The text typed."""
-    press_enter: Omittable[bool | Literal["true", "false", "True", "False"]] = None
+    press_enter: Omittable[bool | Literal["true", "false", "True", "False", "TRUE", "FALSE"]] = None
     """Whether a line end follows. A boolean, or "true" or "false" as a string."""
 
 
