@@ -59,7 +59,7 @@ def compat(session: nox.Session) -> None:
 
 @nox.session(reuse_venv=False)
 def upstream(session: nox.Session) -> None:
-    """Compare the schemas with the event classes of the latest mobilerun and panda-agi. No agent is run."""
+    """Compare the schemas with the types in the vendors' latest SDKs. No agent is run."""
     install(session, "upstream")
     session.run("pytest", "tests/upstream", *session.posargs)
 

@@ -71,7 +71,7 @@ def test_dask_gives_the_totals_of_the_command(tmp_path):
     )
     status, out = python(ROOT / "examples/dask_validate.py", tmp_path)
     totals = json.loads(run("validate", "--format", "json", tmp_path)[1].splitlines()[-1])
-    assert (status, json.loads(out)) == (1, {"events": 73, "valid": 69, "invalid": 3, "unknown": 1})
+    assert (status, json.loads(out)) == (1, {"events": 116, "valid": 112, "invalid": 3, "unknown": 1})
     assert json.loads(out).items() <= totals.items()
 
 

@@ -53,7 +53,7 @@ else:
         if name in _HOMES:
             globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
             return globals()[name]
-        if name in ("activities", "ag_ui", "handlers", "testing", *FAMILIES):
+        if name in ("activities", "handlers", "testing", *FAMILIES):
             return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -11,6 +11,18 @@ from agent_events.runtime.family import Family
 from agent_events.runtime.hooks import Hooks
 
 
+def _ag_ui_models() -> Mapping[str, Any]:
+    from .ag_ui.generated import MODELS
+
+    return MODELS
+
+
+def _ag_ui_hooks() -> Hooks:
+    from .ag_ui.hooks import HOOKS
+
+    return HOOKS
+
+
 def _apex_models() -> Mapping[str, Any]:
     from .apex.generated import MODELS
 
@@ -19,6 +31,18 @@ def _apex_models() -> Mapping[str, Any]:
 
 def _apex_hooks() -> Hooks:
     from .apex.hooks import HOOKS
+
+    return HOOKS
+
+
+def _claude_code_models() -> Mapping[str, Any]:
+    from .claude_code.generated import MODELS
+
+    return MODELS
+
+
+def _claude_code_hooks() -> Hooks:
+    from .claude_code.hooks import HOOKS
 
     return HOOKS
 
@@ -49,6 +73,45 @@ def _pandaagi_hooks() -> Hooks:
 
 BUNDLES = Path(__file__).parent / "bundles"
 FAMILIES: dict[str, Family[Any]] = {
+    "ag_ui": Family(
+        "ag_ui",
+        Bundle(BUNDLES / "ag_ui.schema.json"),
+        (
+            "ACTIVITY_DELTA",
+            "ACTIVITY_SNAPSHOT",
+            "CUSTOM",
+            "MESSAGES_SNAPSHOT",
+            "RAW",
+            "REASONING_ENCRYPTED_VALUE",
+            "REASONING_END",
+            "REASONING_MESSAGE_CHUNK",
+            "REASONING_MESSAGE_CONTENT",
+            "REASONING_MESSAGE_END",
+            "REASONING_MESSAGE_START",
+            "REASONING_START",
+            "RUN_ERROR",
+            "RUN_FINISHED",
+            "RUN_STARTED",
+            "STATE_DELTA",
+            "STATE_SNAPSHOT",
+            "STEP_FINISHED",
+            "STEP_STARTED",
+            "SUBAGENT_ERROR",
+            "SUBAGENT_FINISHED",
+            "SUBAGENT_STARTED",
+            "TEXT_MESSAGE_CHUNK",
+            "TEXT_MESSAGE_CONTENT",
+            "TEXT_MESSAGE_END",
+            "TEXT_MESSAGE_START",
+            "TOOL_CALL_ARGS",
+            "TOOL_CALL_CHUNK",
+            "TOOL_CALL_END",
+            "TOOL_CALL_RESULT",
+            "TOOL_CALL_START",
+        ),
+        _ag_ui_models,
+        _ag_ui_hooks,
+    ),
     "apex": Family(
         "apex",
         Bundle(BUNDLES / "apex.schema.json"),
@@ -77,6 +140,30 @@ FAMILIES: dict[str, Family[Any]] = {
         ),
         _apex_models,
         _apex_hooks,
+    ),
+    "claude_code": Family(
+        "claude_code",
+        Bundle(BUNDLES / "claude_code.schema.json"),
+        (
+            "active_goal",
+            "assistant",
+            "auth_status",
+            "control_cancel_request",
+            "control_request",
+            "control_response",
+            "conversation_reset",
+            "keep_alive",
+            "prompt_suggestion",
+            "rate_limit_event",
+            "result",
+            "stream_event",
+            "system",
+            "tool_progress",
+            "tool_use_summary",
+            "user",
+        ),
+        _claude_code_models,
+        _claude_code_hooks,
     ),
     "mobilerun": Family(
         "mobilerun",

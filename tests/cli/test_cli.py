@@ -24,7 +24,7 @@ def validate(*arguments, **options):
 def test_the_example_logs_pass():
     status, out, err = run("validate", "--order", "--strict", LOGS)
     assert (status, err) == (0, "")
-    assert "68 valid, 0 invalid" in out
+    assert "111 valid, 0 invalid" in out
     assert "12 events converted" in out
 
 

@@ -1,0 +1,3 @@
+"""The claude_code events. `agent-events codegen` writes this file only once."""
+
+from .generated import *

@@ -1,0 +1,151 @@
+"""AG-UI as a family: what the views make of it, from our own logs and from a real producer."""
+
+import json
+
+import pytest
+from pydantic_ai import Agent, ModelRetry
+from pydantic_ai.models.test import TestModel as ScriptedModel
+from pydantic_ai.ui.ag_ui import AGUIAdapter
+
+from agent_events import ag_ui, read, summarize
+from agent_events.activities import Outcome
+from common import LOGS, finish, jsonl, run
+
+IDS = {"threadId": "thread", "runId": "run"}
+START, FINISH = {"type": "RUN_STARTED", **IDS}, {"type": "RUN_FINISHED", **IDS}
+
+
+def event(type, **fields):
+    return {"type": type, **fields}
+
+
+def said(delta, **fields):
+    return event("TEXT_MESSAGE_CHUNK", delta=delta, **fields)
+
+
+def runs(*events):
+    return summarize(read(jsonl(*events))).per_run
+
+
+def test_the_example():
+    [only] = summarize(read(LOGS / "ag_ui.sse")).per_run
+    assert (only.id, only.outcome, only.seconds) == ("run-1", Outcome.SUCCEEDED, 2.7)
+    assert only.text == "I will check the timetable.\nThe next ferry leaves at 14:05 and costs £4.70."
+    assert [(each.name, each.agent, each.arguments, each.result) for each in only.tool_calls] == [
+        ("timetable", None, {"from": "Oban", "to": "Mull"}, "14:05, 16:40"),
+        ("fare", "fares-1", {"route": "Oban-Mull"}, "4.70"),
+    ]
+    assert only.tool_calls[0].seconds == 0.45
+    assert [(each.name, each.status) for each in only.root.children] == [("Fares", "completed")]
+    assert (only.usage.input_tokens, only.usage.output_tokens, only.usage.cache_read_tokens) == (
+        1840,
+        96,
+        1024,
+    )
+
+
+@pytest.mark.parametrize(
+    ("last", "outcome", "reason"),
+    [
+        (FINISH, "succeeded", ""),
+        (FINISH | {"outcome": {"type": "cancelled"}}, "cancelled", ""),
+        (
+            FINISH | {"outcome": {"type": "interrupt", "interrupts": [{"id": "i", "reason": "pay"}]}},
+            "succeeded",
+            "waits for an answer: pay",
+        ),
+        (event("RUN_ERROR", message="no"), "failed", "no"),
+        (event("RAW", event=1), "cut_off", "the log stops before the run's end"),
+    ],
+)
+def test_outcomes(last, outcome, reason):
+    assert [(each.outcome, each.reason) for each in runs(START, last)] == [(outcome, reason)]
+
+
+def test_later_events_belong_to_the_agent_that_opened_their_message_or_call():
+    [only] = runs(
+        START,
+        event("SUBAGENT_STARTED", subagentRunId="sub", name="helper"),
+        said("inner ", messageId="m", subagentRunId="sub"),
+        said("words"),
+        event("TOOL_CALL_START", toolCallId="c", toolCallName="look", parentMessageId="m"),
+        event("TOOL_CALL_END", toolCallId="c"),
+        event("TOOL_CALL_RESULT", messageId="r", toolCallId="c", content=[{"type": "text", "text": "seen"}]),
+        event("SUBAGENT_ERROR", subagentRunId="sub", message="lost"),
+        FINISH,
+    )
+    assert (only.text, only.agents["sub"].text, only.agents["sub"].status) == ("", "inner words", "failed")
+    assert [(each.agent, each.arguments, each.result) for each in only.tool_calls] == [("sub", {}, "seen")]
+
+
+def test_only_the_assistants_words_are_the_agents_text():
+    history = event("MESSAGES_SNAPSHOT", messages=[{"id": "b", "role": "assistant", "content": "answer"}])
+    [only] = runs(
+        START, said("question", messageId="a", role="user"), said("answer", messageId="b"), history, FINISH
+    )
+    assert only.text == "answer"
+
+
+@pytest.mark.parametrize(
+    ("events", "reports"),
+    [
+        ([said("a", messageId="m"), said("b"), FINISH], ["comes before any RUN_STARTED"]),
+        ([START, said("a"), said("b"), FINISH], ["is needed in the first chunk of a message"]),
+        ([START, event("STEP_STARTED", stepName="s"), FINISH], ["the run finishes while the step"]),
+        (
+            [
+                START,
+                *[event("TEXT_MESSAGE_CONTENT", messageId="m", delta="")] * 2,
+                event("RUN_ERROR", message=""),
+            ],
+            ["is not open"],
+        ),
+        ([START, START, FINISH], ["cut off"]),
+        ([START, event("STEP_STARTED"), event("STEP_FINISHED", stepName="s"), FINISH], ["stepName"]),
+    ],
+)
+def test_one_fault_of_order_gives_one_report(events, reports):
+    status, out, _ = run("validate", "--order", "--format", "json", "-", stdin=jsonl(*events))
+    *found, _ = out.splitlines()
+    assert (status, len(found)) == (1, len(reports))
+    assert all(words in line for words, line in zip(reports, found, strict=True))
+
+
+def pydantic_ai_run(*errors):
+    """The adapter's event objects and its SSE text, for an agent whose tool first raises `errors`."""
+    agent, errors = Agent(ScriptedModel(custom_output_text="It is calm today.")), list(errors)
+
+    @agent.tool_plain
+    def sea_state(port: str) -> str:
+        if errors:
+            raise errors.pop()
+        return "calm"
+
+    request = IDS | {"messages": [{"id": "m", "role": "user", "content": "How is the sea?"}]}
+    adapter = AGUIAdapter(agent, AGUIAdapter.build_run_input(json.dumps(request).encode()))
+
+    async def collect():
+        return [each async for each in adapter.run_stream()]
+
+    objects = finish(collect())
+    return objects, "".join(map(adapter.build_event_stream().encode_event, objects)).encode()
+
+
+@pytest.mark.parametrize(
+    ("errors", "outcome", "text", "failures"),
+    [
+        ([], "succeeded", "It is calm today.", [False]),
+        ([ModelRetry("again")], "succeeded", "It is calm today.", [True, False]),
+        ([OSError("no buoy")], "failed", "", [True]),
+    ],
+    ids=["plain", "retry", "error"],
+)
+def test_pydantic_ai(errors, outcome, text, failures):
+    objects, sse = pydantic_ai_run(*errors)
+    assert list(map(ag_ui.from_native, objects)) == list(read(objects)) == list(read(sse))
+    assert run("validate", "--order", "--strict", "-", stdin=sse)[0] == 0
+    [only] = summarize(read(sse)).per_run
+    assert (only.id, only.outcome, only.text) == ("run", outcome, text)
+    assert [(each.name, each.arguments, each.failed) for each in only.tool_calls] == [
+        ("sea_state", {"port": "a"}, failed) for failed in failures
+    ]
