@@ -5,8 +5,10 @@ import json
 
 import pytest
 
-from agent_events import read, summarize
-from common import delta, examples, jsonl, panda, run
+from agent_events import Summary, activities, apex, mobilerun, pandaagi, read, summarize
+from agent_events.runs.order import OrderCheck
+from agent_events.runtime.events import UntypedEvent
+from common import LOGS, delta, examples, jsonl, panda, run
 
 CALL = {"toolCallId": "c", "toolName": "fetch"}
 STEP = next(each["record"] for each in examples("apex", "trace-record") if each["record"]["type"] == "step")
@@ -124,7 +126,7 @@ def test_the_timeline_shows_a_call_that_was_never_finished():
 
 
 def plan(answer="", **fields):
-    details = {"type": "ManagerPlanDetailsEvent", "plan": "", "subgoal": "", "thought": "", "answer": answer}
+    details = {"type": "ManagerPlanDetailsEvent", "plan": "Look.", "subgoal": "", "thought": "", "answer": answer}
     return [{"type": "ManagerContextEvent"}, details | fields]
 
 
@@ -223,3 +225,22 @@ def test_a_long_call_is_not_taken_for_a_time_zone():
 def test_a_time_that_does_not_exist_is_no_time():
     [only] = summary_of(*tool("planning", "2026-02-30T10:00:00Z", "2026-02-30T10:00:00")).per_run
     assert (only.started, json.dumps(only.to_row()["seconds"])) == (None, "null")
+
+
+@pytest.mark.parametrize(
+    ("family", "log"), [(apex, "apex.jsonl"), (mobilerun, "mobilerun.jsonl"), (pandaagi, "pandaagi.sse")]
+)
+def test_a_new_event_with_no_mapping_is_plain_other(family, log):
+    new = UntypedEvent.keep({"type": "NewEvent", "usage": "any", "data": {}}, family.FAMILY)
+    events = list(read(LOGS / log)) * 2
+    mixed = [each for event in events for each in (new, event, new)]
+    mapper, order, plain, summary = family.FAMILY.hooks.mapper(), OrderCheck(), summarize(events), Summary()
+    assert list(mapper(new)) == [activities.Other()]
+    for event in mixed:
+        summary.add(event)
+    assert (summary.runs, summary.text, len(summary.tool_calls)) == (
+        plain.runs,
+        plain.text,
+        len(plain.tool_calls),
+    )
+    assert [breach for event in mixed for breach in order.check(event)] == []

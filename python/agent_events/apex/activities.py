@@ -1,5 +1,6 @@
 """Apex's events as activities. It marks neither the start nor the end of a run."""
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -17,8 +18,8 @@ class Mapper:
 
     def __init__(self) -> None:
         # By agent and kind: None once the bus streams it, or a record's text that the bus may yet repeat.
-        self._said: dict[tuple[str | None, type], str | None] = {}
-        self._told: dict[tuple[str | None, str, type], str] = {}  # "bus" or "record"
+        self._said: OrderedDict[tuple[str | None, type], str | None] = OrderedDict()
+        self._told: OrderedDict[tuple[str | None, str, type], str] = OrderedDict()  # "bus" or "record"
 
     def __call__(self, event: apex.StreamEvent) -> Iterable[do.Activity]:
         agent = vars(event).get("subagent_id") or None
@@ -59,11 +60,10 @@ class Mapper:
         return True
 
 
-def _remember(table: dict[Any, Any], key: object, value: object) -> None:
+def _remember(table: OrderedDict[Any, Any], key: object, value: object) -> None:
     table[key] = value
-    if len(table) > 2 * _REMEMBERED:
-        for old in list(table)[:_REMEMBERED]:
-            del table[old]
+    if len(table) > _REMEMBERED:
+        table.popitem(last=False)
 
 
 def _activities(event: apex.StreamEvent, agent: str | None) -> Iterator[do.Activity]:

@@ -40,9 +40,10 @@ class Mapper:
         if event.type.endswith("EndEvent") and event == previous:  # each is sent twice
             return
         yield from self._boundary(event)
-        if "usage" in vars(event):
-            yield _usage(vars(event)["usage"])
-        yield from self._activities(event)
+        for activity in self._activities(event):
+            if type(activity) is not do.Other:
+                self._in_trajectory = not self._streaming and type(activity) is not do.End
+            yield activity
 
     def _boundary(self, event: mobile.StreamEvent) -> Iterator[do.Activity]:
         """Ends a trajectory that another run follows, and starts a stream."""
@@ -55,18 +56,21 @@ class Mapper:
         elif kind is mobile.StartEvent and self._in_trajectory:
             yield from self._end(do.Outcome.UNKNOWN, "")
         if kind is mobile.StartEvent or (kind in STREAM_ONLY and not self._streaming):
-            self._streaming, self._answer = True, None
+            self._streaming, self._in_trajectory, self._answer = True, False, None
             yield do.Start()
-        self._in_trajectory = not self._streaming
 
     def _activities(self, event: mobile.StreamEvent) -> Iterator[do.Activity]:
         # On the tag, since a class pattern costs a Python call for each model that it is not.
         match event.type:
-            case "StartEvent" | "ManagerResponseEvent":
+            case "StartEvent":
                 pass
+            case "ManagerResponseEvent":
+                yield _usage(event.usage)
             case "ExecutorResponseEvent":
                 self._action_was_reported = False
+                yield _usage(event.usage)
             case "FastAgentResponseEvent" | "CodeActResponseEvent" | "ScripterThinkingEvent":
+                yield _usage(event.usage)
                 yield from self._said(event.thought, "")
             case "ManagerPlanDetailsEvent":
                 yield from self._said(event.thought, event.answer or event.plan)

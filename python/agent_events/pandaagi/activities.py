@@ -1,5 +1,6 @@
 """PandaAGI's events as activities: those of its page, those of 0.6, or the mix that `adapt` gives."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -7,10 +8,10 @@ from typing import Any
 
 from .. import activities as do
 from . import generated as panda
-from .documented import TOOLS, Documented, as_documented
+from .documented import TOOLS, as_documented
 
 _RESULT_OF = {tool.on_end: tool.on_start or tool.on_end for tool in TOOLS.values() if tool.on_end}
-_CALLS = {tool.on_start or tool.on_end for tool in TOOLS.values()}
+_DOCUMENTED = {name: tool.on_start or tool.on_end for name, tool in TOOLS.items()}
 _OPEN_CALLS = 64  # most documented calls never get a result
 _ZONES = sorted(
     timedelta(hours=hours)
@@ -46,7 +47,7 @@ class Mapper:
         if event.type == "tool_start":
             self._utc_start = time if stamp.endswith("Z") else None
         elif event.type in ("tool_end", "error") and time and self._utc_start and self._open:
-            zone = max((each for each in _ZONES if each <= time - self._utc_start), default=timedelta())
+            zone = _ZONES[max(bisect_right(_ZONES, time - self._utc_start) - 1, 0)]
             if event.type == "tool_end":  # some errors are in UTC
                 zone = self._zone = min(zone, self._zone)
             return self._utc_start + (time - self._utc_start - zone)
@@ -98,7 +99,7 @@ class Mapper:
                 if failed := _failed(result):  # a page that failed to load says why in its content
                     result = result.get("content") or result
                 yield from self._result(_RESULT_OF[tag], echoed, result, failed)
-            case tag if tag in _CALLS:
+            case tag if tag in _DOCUMENTED.values():
                 yield self._call(tag, event.to_dict()["data"])
             case _:
                 yield do.Other()
@@ -119,9 +120,11 @@ class Mapper:
         if not calls:
             calls = [self._call(name, arguments)]
             yield calls[0]
-        call = max(calls, key=lambda call: _likeness(call.arguments, arguments))
-        if not (_likeness(call.arguments, arguments) > 0 or call.arguments == arguments):
-            call = calls[-1]  # the SDK runs one at a time, so an earlier one has failed in silence
+        call = calls[-1]  # if none is alike: the SDK runs one at a time, so an earlier one failed in silence
+        if len(calls) > 1:
+            best = max(calls, key=lambda call: _likeness(call.arguments, arguments))
+            if _likeness(best.arguments, arguments) > 0 or best.arguments == arguments:
+                call = best
         self._open.remove(call)
         yield do.ToolResult(call.id, call.name, result, failed)
 
@@ -132,8 +135,7 @@ def _likeness(started: dict[str, Any], ended: dict[str, Any]) -> int:
 
 
 def _documented(name: str | None) -> str | None:
-    tool = TOOLS.get(name or "", Documented())
-    return tool.on_start or tool.on_end or name
+    return _DOCUMENTED.get(name or "", name)
 
 
 def _failed(result: Any) -> bool:

@@ -63,7 +63,7 @@ class Tracker:
 
     def add(self, event: Event) -> list[Step]:
         steps: list[Step] = []
-        envelope = getattr(event, "envelope", None)
+        envelope = event.envelope
         run_id, time = (envelope.run, envelope.time) if envelope else (None, None)
         if type(event) is UnknownEvent:
             self.unknown += 1
@@ -73,16 +73,16 @@ class Tracker:
             return steps
         stream = self._stream_of(event, run_id, steps)
         self.known += 1
-        run = None
+        run, latest = None, time
         for activity in stream.mapper(event):
             activity.time = time or activity.time
+            latest = activity.time or latest
             run = self._take(stream, activity, steps)
-        if run is None:
-            run = stream.progress.run
-            run = run if run.number else stream.previous or run
+        if run is None and not (run := _last_run(stream)).number:
+            self._begin(stream, time, steps)
         run.events += 1
-        if time := time or (steps[-1].activity.time if steps else None):
-            _note_time(run, time)
+        if latest and run.number:
+            _note_time(run, latest)
         return steps
 
     def add_invalid(self) -> None:
@@ -185,8 +185,10 @@ def _last_run(stream: Stream) -> Run:
 def _note_time(run: Run, time: datetime) -> None:
     if run.started is None:
         run.started = time
-    else:
-        run.started, run.ended = min(run.started, time), max(run.ended or run.started, time)
+    elif time < run.started:
+        run.started, run.ended = time, run.latest_time
+    elif run.ended is None or time > run.ended:
+        run.ended = time
 
 
 def _mapper_class(event: Event) -> Callable[[], do.Mapper] | None:
