@@ -12,30 +12,23 @@ from pathlib import Path
 
 from distributed import Client
 
-from agent_events import UnknownEvent, read
-
-ENDINGS = (".json", ".jsonl", ".ndjson", ".sse")
+from agent_events import validate
 
 
-def count(path: Path) -> Counter[str]:
-    totals: Counter[str] = Counter()
-    for event in read(path, on_invalid=lambda error: totals.update(["invalid"])):
-        totals["unknown" if isinstance(event, UnknownEvent) else "valid"] += 1
-    return totals
+def count(path: str) -> Counter[str]:
+    return Counter(validate(path).totals.to_dict())
 
 
 def main(folder: str, scheduler: str | None = None) -> bool:
-    files = [path for path in Path(folder).resolve().rglob("*") if path.is_file()]
-    logs = [path for path in files if path.name.lower().removesuffix(".gz").endswith(ENDINGS)]
-    if not logs:
-        sys.exit(f"{folder} holds no event files")
+    logs = [log.path for log in validate(Path(folder).resolve()).logs]  # this reads no event yet
     with Client(scheduler) if scheduler else Client(dashboard_address=None) as client:
         totals = sum(client.gather(client.map(count, logs)), Counter())
-    print(
-        json.dumps({"events": totals.total()} | {key: totals[key] for key in ("valid", "invalid", "unknown")})
-    )
-    return totals.total() == totals["valid"]
+    print(json.dumps({key: totals[key] for key in ("events", "valid", "invalid", "unknown")}))
+    return totals["events"] == totals["valid"] and not totals["unreadable"]
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(*sys.argv[1:]) else 1)
+    try:
+        sys.exit(0 if main(*sys.argv[1:]) else 1)
+    except FileNotFoundError as error:
+        sys.exit(str(error))

@@ -8,31 +8,32 @@ from collections import deque
 from collections.abc import AsyncIterator
 from itertools import islice
 
-from fastapi import FastAPI, Header, Request, Response
+from fastapi import FastAPI, Header, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 
-from agent_events import InvalidEvent, dumps, parse
+from agent_events import InvalidEvent, aread, dumps
 
 MAX_BODY = 4 << 20
+KEPT = 1000
 
 app = FastAPI()
-recent: deque[tuple[int, str]] = deque(maxlen=1000)  # the latest events, each with its number
+recent: deque[tuple[int, str]] = deque(maxlen=KEPT)  # the latest events, each with its number
 arrival = asyncio.Condition()
 
 
 @app.post("/events", status_code=202)
-async def post_event(request: Request) -> Response:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY:
-            return JSONResponse({"detail": f"the body is larger than {MAX_BODY} bytes"}, 413)
+async def post_events(request: Request) -> Response:
+    """Takes one event or a batch, in any layout. A batch is taken whole or not at all."""
     try:
-        event = parse(body, allow_unknown=True)
+        texts = [dumps(event) async for event in aread(_body(request))]
     except InvalidEvent as error:
         return JSONResponse(error.to_dict(), 422)
+    if not texts:
+        raise HTTPException(422, "the body holds no event")
+    if len(texts) > KEPT:  # a listener would miss the first of them
+        raise HTTPException(413, f"a batch holds at most {KEPT} events")
     async with arrival:
-        recent.append((_latest() + 1, dumps(event)))
+        recent.extend(enumerate(texts, _latest() + 1))
         arrival.notify_all()
     return Response(status_code=202)
 
@@ -42,6 +43,14 @@ async def get_events(last_event_id: int = Header(0)) -> StreamingResponse:
     # An id from before a restart can lie ahead of ours.
     seen = last_event_id if last_event_id <= _latest() else 0
     return StreamingResponse(_frames(seen), media_type="text/event-stream")
+
+
+async def _body(request: Request) -> AsyncIterator[bytes]:
+    size = 0
+    async for chunk in request.stream():
+        if (size := size + len(chunk)) > MAX_BODY:
+            raise HTTPException(413, f"the body is larger than {MAX_BODY} bytes")
+        yield chunk
 
 
 async def _frames(seen: int) -> AsyncIterator[str]:

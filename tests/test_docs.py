@@ -86,10 +86,14 @@ def test_the_service():
         refusal = post(jsonl(delta(["\ud83d"])))
         assert (refusal.status_code, refusal.json()["problems"][0]["pointer"]) == (422, "/text")
         assert post(b'{"type": "error", "error": NaN}').status_code == 422
+        assert post(jsonl(delta("lost"), delta(1))).json()["line"] == 2
+        assert [post(body).status_code for body in (b"", b" " * 5_000_000)] == [422, 413]
         with client.stream("GET", "/events") as response:
             events = read(response)
             assert next(events).text == "\ud83d\n\n"
             post(jsonl(delta("live")))
             assert next(events).text == "live"
+            assert post((LOGS / "pandaagi.sse").read_bytes()).status_code == 202
+            assert next(events) == next(read(LOGS / "pandaagi.sse"))
         with client.stream("GET", "/events", headers={"Last-Event-ID": "1"}) as response:
             assert next(read(response)).text == "live"

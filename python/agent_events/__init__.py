@@ -19,10 +19,11 @@ _HOMES = {
     "aread": "reading",
     "dumps": "runtime.events",
     "follow": "live.follow",
-    "parse": "reading.decoder",
+    "parse": "reading",
     "read": "reading",
     "schema": "contract.naming",
     "summarize": "runs.summary",
+    "validate": "validation",
 }
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ if TYPE_CHECKING:
     from .live.bus import AgentEventBus as AgentEventBus
     from .live.follow import follow as follow
     from .reading import aread as aread
+    from .reading import parse as parse
     from .reading import read as read
-    from .reading.decoder import parse as parse
     from .runs.summary import Summary as Summary
     from .runs.summary import summarize as summarize
     from .runtime.errors import Code as Code
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from .runtime.events import dumps as dumps
     from .runtime.family import Family as Family
     from .runtime.hooks import Hooks as Hooks
+    from .validation import validate as validate
 else:
     __all__ = list(_HOMES)
 

@@ -214,6 +214,8 @@ FAMILIES: dict[str, Family[Any]] = {
         ),
         _mobilerun_models,
         _mobilerun_hooks,
+        side_files=("macro.json", "ui_states/*.json"),
+        wrapper_keys=("qualified_name",),
     ),
     "pandaagi": Family(
         "pandaagi",

@@ -125,6 +125,7 @@ def test_the_cause_is_named_and_the_events_are_kept(template, cause, lines):
     "template",
     [
         b"%b\ndata: %b\n\ndata: %b\n\n",
+        b'data: %b\n\nevent: ping\ndata: {"at": 1}\n\nevent: ping\ndata: %b\nid\n\ndata: %b\n\n',
         b"data: %b\ndata: %b\nevent: e\ndata: %b\ndata: [DONE]\n",
         b'data: %b\n\nevent: ping\ndata: 09:30\n\ndata: %b\n\n: {"a": 1}\nid: [{"a": 1}]\ndata: %b\n\n',
     ],

@@ -13,6 +13,7 @@ import pytest
 from fastapi import FastAPI
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import create_model
 from sse_starlette import EventSourceResponse
 
 from agent_events import InvalidEvent, UnknownEvent, aread, dumps, read
@@ -185,18 +186,7 @@ def test_damaged_gzip_keeps_what_came_before(tmp_path):
     (tmp_path / "plain.gz").write_bytes(jsonl(delta()))
     events, [error] = read_all(tmp_path / "cut.gz")
     assert (events, error.problems[0].code) == ([delta()], "cut_off")
-    assert "gzip" in str(read_all(tmp_path / "plain.gz")[1][0])
-
-
-def test_whose_error_it_is():
-    stamped, bare = {"type": "error", "timestamp": NOW, "error": "e"}, {"type": "error", "error": "e"}
-
-    def family(*events, **options):
-        return list(read(events, **options))[-1].family
-
-    assert [family(stamped), family(bare), family(EVENTS[2], bare)] == ["pandaagi", "apex", "apex"]
-    assert [family(delta(), stamped), family(stamped, family="apex")] == ["apex", "apex"]
-    assert isinstance(next(read([delta()], family="mobilerun")), UnknownEvent)
+    assert "no gzip file" in str(read_all(tmp_path / "plain.gz")[1][0])
 
 
 def test_a_wrong_argument_is_refused():
@@ -245,6 +235,26 @@ def test_a_text_file_in_another_encoding_is_an_invalid_event():
     assert "binary mode" in str(read_all(io.TextIOWrapper(io.BytesIO(b"\xff{}"), "utf-8"))[1][0])
 
 
+def test_aread_keeps_what_a_pipe_had_buffered():
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as source:
+        with os.fdopen(writing, "wb") as sink:
+            sink.write(b"header\n" + jsonl(delta()))
+        source.readline()
+        assert asyncio.run(aread_all(source)) == [delta()]
+
+
+def test_a_live_object_that_is_no_json_goes_to_on_invalid():
+    class Result:
+        timestamp = NOW
+
+        def to_dict(self):
+            raise AttributeError("a secret")
+
+    events, [error] = read_all([Result(), delta()])
+    assert (events, error.index, "secret" in str(error)) == ([delta()], 0, False)
+
+
 def test_a_cancelled_read_does_not_pass_for_the_end():
     async def main():
         events = aread(asyncio.StreamReader())
@@ -254,3 +264,10 @@ def test_a_cancelled_read_does_not_pass_for_the_end():
             await anext(events)
 
     asyncio.run(main())
+
+
+def test_objects_of_mobileruns_cloud_sdk_are_refused_as_its_dicts_are():
+    item = create_model("TrajectoryStopEvent", event=(str, "StopEvent"), data=(dict, {}))()
+    response = create_model("Response", trajectory=(list, [item]))()
+    events, errors = read_all([item, response, item.model_dump()])
+    assert (events, [error.problems[0].code for error in errors]) == ([], ["unsupported_layout"] * 3)

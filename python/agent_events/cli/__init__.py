@@ -10,7 +10,7 @@ from importlib import import_module
 import click
 
 from ..runtime.display import printable
-from .common import CouldNotRun
+from .common import CURRENT_LOG, CouldNotRun
 
 _COMMANDS = ["validate", "convert", "show", "runs", "codegen", "vendor", "diff"]
 
@@ -39,6 +39,10 @@ class _Commands(click.Group):
             sys.exit(141)
         except OSError as error:
             raise CouldNotRun(printable(str(error))) from None
+        except MemoryError:
+            pass  # leaving the handler frees what the error holds on to
+        log = ctx.meta.get(CURRENT_LOG)
+        raise CouldNotRun(f"{printable(log)}: cannot be read: out of memory" if log else "out of memory")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

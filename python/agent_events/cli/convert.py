@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import sys
 from contextlib import suppress
+from typing import Any
 
 import click
 
 from ..runtime.errors import InvalidEvent
 from ..runtime.events import dumps
+from ..runtime.family import Family
 from .inputs import PATH, LiveEvents, family_option, find_inputs
 
 # `dumps` escapes every line end, so an event cannot break out of its frame.
@@ -20,7 +22,7 @@ _FRAMES = {"jsonl": "{}\n", "sse": "data: {}\n\n"}
 @click.option("--to", "target", type=click.Choice([*_FRAMES, "ag-ui"]), required=True, help="What to write.")
 @family_option
 @click.option("--payloads", is_flag=True, help="With ag-ui: send whole CUSTOM events. They can hold secrets.")
-def command(path: str, target: str, family: str | None, payloads: bool) -> None:
+def command(path: str, target: str, family: Family[Any] | None, payloads: bool) -> None:
     """Write a log as canonical JSON Lines, as SSE, or as AG-UI events over SSE.
 
     PATH is a file, a folder, or - for standard input. Invalid events are reported on standard error.

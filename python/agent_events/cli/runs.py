@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -17,6 +17,7 @@ from ..runs.rows import WRITERS, Row
 from ..runs.tracker import NO_KNOWN_EVENT, Tracker
 from ..runtime.display import printable
 from ..runtime.errors import InvalidEvent
+from ..runtime.family import Family
 from .inputs import PATH, exclude_option, family_option, find_inputs, jobs_option
 
 
@@ -36,7 +37,7 @@ class _Complaint(NamedTuple):
 )
 def command(
     paths: tuple[str, ...],
-    family: str | None,
+    family: Family[Any] | None,
     exclude: tuple[str, ...],
     jobs: int | None,
     payloads: bool,
@@ -63,7 +64,7 @@ def command(
     sys.exit(exit_status)
 
 
-def _runs_of(family: str | None, payloads: bool, log: Log) -> Iterator[Row | _Complaint]:
+def _runs_of(family: Family[Any] | None, payloads: bool, log: Log) -> Iterator[Row | _Complaint]:
     ready: list[Row] = []
     tracker = Tracker(on_run=lambda run: ready.append({"file": log.name} | run.to_row(payloads=payloads)))
     events = read(log.chunks(), family=family)
@@ -79,8 +80,8 @@ def _runs_of(family: str | None, payloads: bool, log: Log) -> Iterator[Row | _Co
             tracker.add_invalid()
             error.position = error.position._replace(file=log.name)
             yield _Complaint(str(error))
-        except OSError as error:
-            yield _Complaint(printable(f"{log.name}: cannot be read: {error.strerror or error}"), 2)
+        except (OSError, MemoryError) as error:
+            yield _Complaint(printable(f"{log.name}: {log.fault(error)}"), 2)
             break
     tracker.close()
     yield from ready

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from typing import Any
 
 import click
 
@@ -11,6 +12,7 @@ from ..runs.summary import Summary
 from ..runs.timeline import Timeline
 from ..runs.tracker import NO_KNOWN_EVENT
 from ..runtime.display import printable
+from ..runtime.family import Family
 from .common import format_option
 from .inputs import PATH, LiveEvents, exclude_option, family_option, find_inputs
 
@@ -23,7 +25,12 @@ from .inputs import PATH, LiveEvents, exclude_option, family_option, find_inputs
 @click.option("--payloads", is_flag=True, help="Do not mask secrets.")
 @format_option
 def command(
-    path: str, family: str | None, exclude: tuple[str, ...], compact: bool, payloads: bool, output_format: str
+    path: str,
+    family: Family[Any] | None,
+    exclude: tuple[str, ...],
+    compact: bool,
+    payloads: bool,
+    output_format: str,
 ) -> None:
     """Print a run's timeline and its summary, or with --format json, the summary alone.
 

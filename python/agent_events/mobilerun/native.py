@@ -14,6 +14,8 @@ def from_object(source: Any) -> object:
     # Not `to_dict()` or `model_dump_json()`: the first gives {}, and the second raises on a screenshot.
     fields = getattr(kind, "model_fields", None) or getattr(source, "__dict__", {})
     is_workflow_event = any(base.__name__ == "Event" for base in kind.__mro__)
+    if not is_workflow_event:
+        _refuse_cloud({name: getattr(source, name, None) for name in fields}, source)
     if not (is_workflow_event or (kind.__name__.endswith("Event") and "type" not in fields)):
         return source
     live = {name: getattr(source, name) for name in fields}
@@ -27,11 +29,15 @@ def from_object(source: Any) -> object:
 def to_canonical(value: dict[str, Any]) -> dict[str, Any]:
     if "qualified_name" in value and (name := _wrapped_class(value)):
         value = merge(merge({"type": name}, value["value"]), without(value, *_WRAPPER_KEYS))
-    elif "type" not in value and ("trajectory" in value or str(value.get("event")).endswith("Event")):
-        raise InvalidEvent([Problem("", Code.UNSUPPORTED_LAYOUT, _CLOUD)], value, None, "mobilerun")
+    _refuse_cloud(value, value)
     if value.get("tool_call_status") == {} and value.get("type") == "FastAgentResponseEvent":
         return without(value, "tool_call_status")
     return value
+
+
+def _refuse_cloud(value: dict[str, Any], raw: object) -> None:
+    if "type" not in value and ("trajectory" in value or str(value.get("event")).endswith("Event")):
+        raise InvalidEvent([Problem("", Code.UNSUPPORTED_LAYOUT, _CLOUD)], raw, None, "mobilerun")
 
 
 def _wrapped_class(value: dict[str, Any]) -> Any:

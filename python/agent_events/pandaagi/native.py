@@ -26,10 +26,6 @@ def to_canonical(value: dict[str, Any]) -> dict[str, Any]:
     return value
 
 
-def claims(value: dict[str, Any]) -> bool:
-    return "timestamp" in value or "event_type" in value
-
-
 def _from_flat(value: dict[str, Any]) -> dict[str, Any]:
     tag = value.get("type")
     if "data" in value or not isinstance(tag, str) or tag not in FAMILY.types:

@@ -1,88 +1,199 @@
-"""Tells whose each event of a stream is, and in which layout."""
+"""Tells whose each event of a stream is, and in which layout, and gives the verdict. It builds no model."""
 
 from __future__ import annotations
 
-from typing import Any
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from ..catalog import FAMILIES
-from ..contract.naming import FamilyLike, find_family
 from ..runtime import jsontext
-from ..runtime.errors import InvalidEvent
-from ..runtime.events import Event, UnknownEvent, family_of
-from ..runtime.explain import explain_type
+from ..runtime.errors import Code, InvalidEvent, Problem
 from ..runtime.family import Family
+from . import envelopes
+from .choosing import Reading, choose, native_readings
+from .outcomes import Checked
+
+
+class Options(NamedTuple):
+    family: Family[Any] | None = None  # if named, the only one in play
+    type: str | None = None  # of every event
+    allow_unknown: bool = True
+    canonical: bool = False  # refuses native layouts
+    strict: bool = False  # refuses unknown keys
+    singly: bool = False  # gives every event's value, and no batch of texts
+
+
+class Memory(NamedTuple):
+    """All that a stream's earlier events mean for a later one. Families go by name."""
+
+    shown: frozenset[str] = frozenset()  # through a type that no other family has
+    previous: str | None = None
 
 
 class Decoder:
-    """Makes events of one stream's texts and objects."""
+    def __init__(self, options: Options, families: Iterable[Family[Any]] | None = None) -> None:
+        self.options = options
+        in_play = [options.family] if options.family else families or FAMILIES.values()
+        self.families = {family.name: family for family in in_play}
+        self._owners: dict[str, list[Family[Any]]] = {}
+        for family in self.families.values():
+            for name in family.types:
+                self._owners.setdefault(name, []).append(family)
+        self._shown: set[str] = set()
+        self.previous = options.family
 
-    def __init__(
-        self,
-        family: FamilyLike | None = None,
-        *,
-        allow_unknown: bool = True,
-        canonical: bool = False,
-        strict: bool = False,
-    ) -> None:
-        self.converted = 0  # events that came in a native layout
-        self._named = self._last = find_family(family) if family else None
-        self._families = [self._named] if self._named else list(FAMILIES.values())
-        self._allow_unknown, self._canonical, self._strict = allow_unknown, canonical, strict
+    @property
+    def _previous_name(self) -> str | None:
+        return self.previous.name if self.previous else None
 
-    def from_text(self, text: bytes) -> Event:
-        return self.from_value(jsontext.load(text), text)
+    @property
+    def memory(self) -> Memory:
+        return Memory(frozenset(self._shown), self._previous_name)
 
-    def from_object(self, source: object) -> Event:
-        if isinstance(source, Event) and not isinstance(source, UnknownEvent):
-            self._last = family_of(source)
-            return source
-        forms = (family.plain(source) for family in self._likeliest_first())
-        return self.from_value(
-            jsontext.load(next((form for form in forms if form is not source), source)), source
-        )
+    @memory.setter
+    def memory(self, memory: Memory) -> None:
+        self._shown, self.previous = set(memory.shown), self.families.get(memory.previous or "")
 
-    def from_value(self, value: Any, raw: object) -> Event:
-        errors = []
-        named = isinstance(value, dict) and value.get("type")
-        for family in [
-            each for each in self._likeliest_first() if named in each.types
-        ] or self._likeliest_first():
-            canonical = (
-                family.hooks.to_canonical(value) if isinstance(value, dict) and not self._canonical else value
-            )
-            if self._named or canonical is not value or named in family.types:
-                try:
-                    return self._build(family, canonical, raw, canonical is not value)
-                except InvalidEvent as error:
-                    errors.append(error)
-        if not errors and self._allow_unknown and isinstance(named, str):
-            return UnknownEvent.keep(value, self._last)
-        raise (
-            errors[0]
-            if errors
-            else explain_type(value, raw, [name for each in self._families for name in each.types], None)
-        )
+    def unrivalled(self) -> Family[Any] | None:
+        """The previous event's family, if whatever it accepts next can only be its own."""
+        family = self.previous
+        if family is None or self.options.family:
+            return family
+        rivals = (self.families[name] for name in self._shown - {family.name})
+        is_alone = all(set(rival.types).isdisjoint(family.types) for rival in rivals)
+        return family if is_alone and family.name in self._shown else None
 
-    def _build(self, family: Family[Event], value: Any, raw: object, is_converted: bool) -> Event:
-        event = family.build(value, raw, self._allow_unknown)
-        if self._strict and not isinstance(event, UnknownEvent):
+    def note(self, family: Family[Any], type: object) -> None:
+        """Remembers an event, valid or not."""
+        self.previous = family
+        if isinstance(type, str) and self._owners.get(type) == [family]:
+            self._shown.add(family.name)
+
+    def from_text(self, text: bytes, name: bytes | None = None) -> Checked:
+        """`name` is what an SSE `event:` line says."""
+        type = self.options.type if name is None else self.type_in(name)
+        try:
+            value = jsontext.load(text)
+        except InvalidEvent as error:
+            if error.problems[0].code is Code.TOO_DEEP:
+                with suppress(ValueError, RecursionError):  # the levels of a wrapper do not count
+                    checked = self.from_value(json.loads(text), text, type)
+                    jsontext.load(checked.envelope and checked.envelope.attributes)
+                    return checked._replace(value=jsontext.load(checked.value))
+            raise
+        return self.from_value(value, text, type)
+
+    def type_in(self, name: bytes | None) -> str | None:
+        family = self.options.family
+        if self.options.type or name is None or family is None or family.tag:
+            return self.options.type
+        type = name.decode(errors="replace")
+        return type if type != "message" or type in family.types else None  # the standard's word for no name
+
+    def from_value(self, value: Any, raw: object, type: str | None) -> Checked:
+        """The verdict on a value that obeys the text rules. Raises `InvalidEvent`."""
+        if isinstance(value, dict) and "specversion" in value and (label := self._label_of(value)):
+            envelope = envelopes.envelope_of(value)
+            try:
+                return self._enveloped(*label, envelopes.data_of(value), raw)._replace(envelope=envelope)
+            except InvalidEvent as error:
+                error.envelope, error.raw = envelope, raw
+                raise
+        return self.bare(value, raw, type)
+
+    def bare(self, value: Any, raw: object, type: str | None) -> Checked:
+        """As `from_value`, for an event that is in no envelope."""
+        if family := self.options.family:
+            return self._as(family, value, raw, type)
+        try:
+            owners = self._owners[type or value["type"]]
+        except (KeyError, TypeError):
+            return self._unfamiliar(value, raw, type)
+        if len(owners) > 1:
+            candidates = [family for family in owners if family.name in self._shown] or owners
+            chosen = choose(candidates, value, raw, type, self.previous, self.options.canonical)
+            return self._verdict(chosen, raw, type)
+        family = owners[0]
+        if kind := self._as_it_stands(family, value, type):
+            self.previous = family
+            self._shown.add(family.name)
+            return self._passed(family, kind, value, raw, False)
+        # A word that is one family's type may also stand in another's native layout.
+        readings = self._native([family], value, raw) or self._native(self.families.values(), value, raw)
+        return self._verdict(readings[0] if readings else Reading(family, value, False), raw, type)
+
+    def _as(self, family: Family[Any], value: Any, raw: object, type: str | None) -> Checked:
+        if kind := self._as_it_stands(family, value, type):
+            self.note(family, kind.type)
+            return self._passed(family, kind, value, raw, False)
+        readings = [] if self.options.canonical else native_readings([family], value, raw)
+        return self._verdict(readings[0] if readings else Reading(family, value, False), raw, type)
+
+    def _as_it_stands(self, family: Family[Any], value: Any, type: str | None) -> Any:
+        """Hooks are not asked about a valid value, so that a canonical log needs none of them."""
+        kind = family.bundle.kind_of(value, type)
+        return kind if kind and value.keys().isdisjoint(family.wrapper_keys) else None
+
+    def _native(self, families: Iterable[Family[Any]], value: Any, raw: object) -> list[Reading]:
+        readings = [] if self.options.canonical else native_readings(families, value, raw)
+        # A type that only another family has must not pass as an unknown one of this.
+        return [
+            each
+            for each in readings
+            if each.family in self._owners.get(str(each.value.get("type")), [each.family])
+        ]
+
+    def _unfamiliar(self, value: Any, raw: object, type: str | None) -> Checked:
+        shown = [family for family in self.families.values() if family.name in self._shown]
+        readings = self._native(shown, value, raw) or self._native(self.families.values(), value, raw)
+        if len(readings) > 1:
+            readings = [choose([each.family for each in readings], value, raw, type, self.previous, False)]
+        return self._verdict(readings[0], raw, type) if readings else self._unknown(value, raw, type)
+
+    def _unknown(self, value: Any, raw: object, type: str | None) -> Checked:
+        name = type or value.get("type") if isinstance(value, dict) else None
+        if self.options.allow_unknown and isinstance(name, str):
+            return Checked(self.previous, name, None, value)
+        from ..runtime.explain import explain_type
+
+        raise explain_type(value, raw, self._owners, self._previous_name, "type", type)
+
+    def _verdict(self, reading: Reading, raw: object, type: str | None) -> Checked:
+        family, value, is_converted = reading
+        name = type or value.get(family.tag) if isinstance(value, dict) else None
+        self.note(family, name)
+        if is_converted:
+            jsontext.check_depth(value, raw)
+        if self.options.allow_unknown and isinstance(name, str) and not family.bundle.kinds_of(name):
+            return Checked(family, name, None, value, None, is_converted)
+        return self._passed(family, family.check(value, raw, type), value, raw, is_converted)
+
+    def _passed(self, family: Family[Any], kind: Any, value: Any, raw: object, is_converted: bool) -> Checked:
+        if self.options.strict:
             from ..contract.unknown_keys import unknown_keys
 
-            error = InvalidEvent(
-                unknown_keys(family, value, family.check(value, raw)), raw, event.type, family.name
-            )
+            error = InvalidEvent(unknown_keys(family, value, kind), raw, kind.type, family.name)
             if error.problems:
                 raise error
-        self._last = family
-        self.converted += is_converted
-        return event
+        return tuple.__new__(Checked, (family, kind.type, kind, value, None, is_converted))
 
-    def _likeliest_first(self) -> list[Family[Event]]:
-        return sorted(self._families, key=lambda family: family != self._last)
+    def _label_of(self, value: dict[str, Any]) -> tuple[Family[Any] | None, str] | None:
+        """The family and the type that an envelope names. A family's own events may be CloudEvents too."""
+        label = value.get("type")
+        if not isinstance(label, str) or label in self._owners:
+            return None
+        name, dot, type = label.partition(".")
+        is_ours = name in self.families or name == envelopes.NO_FAMILY
+        return (self.families.get(name), type) if dot and is_ours else None
 
-
-def parse(source: object, *, family: FamilyLike | None = None, allow_unknown: bool = False) -> Event:
-    """The event of any family that canonical JSON (bytes, str or dict) holds. Raises `InvalidEvent`."""
-    return Decoder(family, allow_unknown=allow_unknown, canonical=True).from_value(
-        jsontext.load(source), source
-    )
+    def _enveloped(self, family: Family[Any] | None, type: str, data: Any, raw: object) -> Checked:
+        if family is None:
+            checked = self.bare(data, raw, None)
+            return checked if checked.kind else checked._replace(family=None)
+        checked = self._as(family, data, raw, None if family.tag else type)
+        if family.tag and checked.type != type:
+            problem = Problem("", Code.UNKNOWN_VALUE, "the envelope names another type than its data has")
+            raise InvalidEvent([problem], raw, checked.type if checked.kind else None, family.name)
+        return checked

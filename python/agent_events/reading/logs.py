@@ -7,11 +7,27 @@ import sys
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from .sources import is_compressed, items_of
+from ..catalog import FAMILIES
+from ..runtime.family import Family
+from .sources import CHUNK_BYTES, is_compressed, items_of
 
 _ENDINGS = (".json", ".jsonl", ".ndjson", ".sse")
+
+
+class Range(NamedTuple):
+    path: str
+    start: int
+    size: int
+
+    def chunks(self) -> Iterator[bytes]:
+        with Path(self.path).open("rb", buffering=0) as file:
+            file.seek(self.start)
+            left = self.size
+            while chunk := file.read(min(left, CHUNK_BYTES)):
+                left -= len(chunk)
+                yield chunk
 
 
 class Log(NamedTuple):
@@ -41,14 +57,35 @@ class Log(NamedTuple):
     def chunks(self) -> Iterator[object]:
         return items_of(sys.stdin.buffer if self.path == "-" else self.path)
 
+    def ranges(self, step: int) -> Iterator[Range]:
+        """A plain file in ranges that start where lines do. The first and the last are short."""
+        start, size = 0, self.size or 0
+        with Path(self.path).open("rb") as file:
+            for place in (*range(CHUNK_BYTES, size - CHUNK_BYTES, step), size - CHUNK_BYTES):
+                file.seek(max(place, start))
+                if file.readline(step).endswith(b"\n"):
+                    yield Range(self.path, start, file.tell() - start)
+                    start = file.tell()
+        yield Range(self.path, start, sys.maxsize)  # the file may have grown
 
-def find_logs(paths: Iterable[str | os.PathLike[str]], exclude: Iterable[str] = ()) -> tuple[list[Log], int]:
+    @staticmethod
+    def fault(error: OSError | MemoryError) -> str:
+        """What to say of a log that raised this."""
+        return f"cannot be read: {error.strerror or error if isinstance(error, OSError) else 'out of memory'}"
+
+
+def find_logs(
+    paths: Iterable[str | os.PathLike[str]], family: Family[Any] | None = None, exclude: Iterable[str] = ()
+) -> tuple[list[Log], int]:
     """The logs to read, in a fixed order, and how many other files their folders hold.
 
-    `exclude` applies to what a folder holds. A file that is named is always read.
+    A folder's side files and whatever `exclude` matches are left out. A file that is named is always read.
     """
-    logs, skipped, globs = [], 0, [Path(glob).parts for glob in exclude if glob]
-    for path in map(os.fspath, paths):
+    side_files = [glob for each in ([family] if family else FAMILIES.values()) for glob in each.side_files]
+    logs, skipped, globs = [], 0, [Path(glob).parts for glob in (*side_files, *exclude) if Path(glob).parts]
+    for path in (os.fspath(each) for each in paths):
+        if path != "-" and not os.path.lexists(path):
+            raise FileNotFoundError(f"{path} does not exist")
         if path == "-" and sys.stdin is None:
             raise OSError("standard input is closed")
         if path == "-" or not Path(path).is_dir():

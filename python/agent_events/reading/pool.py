@@ -19,6 +19,9 @@ from typing import Any
 
 _TASKS_AHEAD = 4  # for each worker: enough to keep it busy, without filling the disk
 
+# In a worker. It is sent once, since a family that is sent again would be compiled again.
+_work: Callable[[Any], Iterable[Any]]
+
 
 def results_of(
     work: Callable[[Any], Iterable[Any]], tasks: list[list[Any]], workers: int
@@ -28,12 +31,10 @@ def results_of(
         stopped,
         stop,
         TemporaryDirectory(prefix="agent-events-", ignore_cleanup_errors=True) as folder,
-        ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(stopped, folder)) as pool,
+        ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(work, stopped, folder)) as pool,
     ):
         spools = (Path(folder, str(number)) for number in range(len(tasks)))
-        started = (
-            (spool, pool.submit(_run, work, task, spool)) for spool, task in zip(spools, tasks, strict=True)
-        )
+        started = ((spool, pool.submit(_run, task, spool)) for spool, task in zip(spools, tasks, strict=True))
         try:
             running = deque(islice(started, _TASKS_AHEAD * workers))
             while running:
@@ -50,10 +51,10 @@ def results_of(
             raise
 
 
-def _run(work: Callable[[Any], Iterable[Any]], items: list[Any], spool: Path) -> None:
+def _run(items: list[Any], spool: Path) -> None:
     with spool.open("wb") as file:
         for item in items:
-            for result in work(item):
+            for result in _work(item):
                 pickle.dump(result, file, pickle.HIGHEST_PROTOCOL)
 
 
@@ -65,7 +66,10 @@ def _unspooled(spool: Path) -> Iterator[Any]:
         spool.unlink()
 
 
-def _start_worker(stopped: Connection, folder: str) -> None:
+def _start_worker(work: Callable[[Any], Iterable[Any]], stopped: Connection, folder: str) -> None:
+    global _work
+    _work = work
+
     def end_with_parent() -> None:
         parent = multiprocessing.parent_process()
         assert parent

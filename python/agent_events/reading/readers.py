@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator, Iterator
 from contextlib import aclosing, closing
-from typing import Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
+from ..contract.naming import FamilyLike, find_family
 from ..runtime.errors import InvalidEvent
-from ..runtime.events import Event
-from .decoder import Decoder
-from .parser import Parser
+from .decoder import Decoder, Options
+from .outcomes import Checked
+from .parser import Outcome, Parser
 from .sources import Source, async_items_of, items_of, name_of
+
+if TYPE_CHECKING:
+    from ..runtime.events import Event
 
 OnInvalid: TypeAlias = Callable[[InvalidEvent], object] | None
 
@@ -53,7 +56,7 @@ class AsyncReader:
         while isinstance(outcome := await self._next(), InvalidEvent):
             if self._on_invalid is None:
                 raise outcome
-            if inspect.isawaitable(pending := self._on_invalid(outcome)):
+            if isinstance(pending := self._on_invalid(outcome), Awaitable):
                 await pending
         return outcome
 
@@ -71,32 +74,47 @@ class AsyncReader:
         await self._outcomes.aclose()
 
 
-def read(source: Source, *, family: str | None = None, on_invalid: OnInvalid = None) -> Reader:
+def read(
+    source: Source, *, family: FamilyLike | None = None, type: str | None = None, on_invalid: OnInvalid = None
+) -> Reader:
     """The events of a path, a file object, or an iterable of chunks or native events, as they arrive.
 
     An unknown type comes as an `UnknownEvent`. A bad event raises `InvalidEvent`, or goes to `on_invalid`.
     """
-    return Reader(outcomes_of(source, Parser(Decoder(family), name_of(source))), on_invalid)
+    return Reader(_outcomes_of(source, _parser_for(source, family, type)), on_invalid)
 
 
 def aread(
-    source: Source | AsyncIterable[object], *, family: str | None = None, on_invalid: OnInvalid = None
+    source: Source | AsyncIterable[object],
+    *,
+    family: FamilyLike | None = None,
+    type: str | None = None,
+    on_invalid: OnInvalid = None,
 ) -> AsyncReader:
     """As `read`, and from async iterables and files too. `on_invalid` may be async."""
-    return AsyncReader(_async_outcomes_of(source, Parser(Decoder(family), name_of(source))), on_invalid)
+    return AsyncReader(_async_outcomes_of(source, _parser_for(source, family, type)), on_invalid)
 
 
-def outcomes_of(source: Source, parser: Parser) -> Generator[Event | InvalidEvent, None, None]:
+def _parser_for(source: object, family: FamilyLike | None, type: str | None) -> Parser:
+    options = Options(None if family is None else find_family(family), type, singly=True)
+    return Parser(Decoder(options), name_of(source))
+
+
+def _outcomes_of(source: Source, parser: Parser) -> Generator[Event | InvalidEvent, None, None]:
     with closing(items_of(source)) as items:
         for item in items:
-            yield from parser.feed(item)
-    yield from parser.close()
+            yield from _typed(parser.feed(item))
+    yield from _typed(parser.close())
 
 
 async def _async_outcomes_of(source: object, parser: Parser) -> AsyncGenerator[Event | InvalidEvent, None]:
     async with aclosing(async_items_of(source)) as items:
         async for item in items:
-            for outcome in parser.feed(item):
+            for outcome in _typed(parser.feed(item)):
                 yield outcome
-    for outcome in parser.close():
+    for outcome in _typed(parser.close()):
         yield outcome
+
+
+def _typed(outcomes: Iterator[Outcome]) -> Iterator[Any]:
+    return (outcome.event() if type(outcome) is Checked else outcome for outcome in outcomes)

@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WORTH_SPREADING = 16 << 20  # bytes: below this, starting workers costs more than they save
-_TASK_BYTES = 2 << 20
+TASK_BYTES = 2 << 20
 _MOST_WORKERS = 61  # Windows cannot wait for more
 
 
@@ -56,7 +56,7 @@ def _tasks(items: list[Item], weigh: Callable[[Item], int]) -> Iterator[list[Ite
     for item in items:
         task.append(item)
         weight += weigh(item)
-        if weight >= _TASK_BYTES:
+        if weight >= TASK_BYTES:
             yield task
             task, weight = [], 0
     if task:

@@ -31,6 +31,7 @@ class Code(StrEnum):
     BAD_LENGTH = "bad_length"
     UNKNOWN_KEY = "unknown_key"
     UNSUPPORTED_LAYOUT = "unsupported_layout"
+    AMBIGUOUS = "ambiguous"
     OUT_OF_ORDER = "out_of_order"
 
 

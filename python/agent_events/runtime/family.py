@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from .bundle import Bundle, Kind
 from .errors import Code, InvalidEvent, Problem
 from .hooks import Hooks
-from .jsontext import Text, load
+from .jsontext import Text, check_depth, load
 
 if TYPE_CHECKING:
     from .events import Event, UnknownEvent
@@ -86,6 +86,7 @@ class Family(Generic[E]):
     ) -> E | UnknownEvent:
         value = load(source if isinstance(source, Text) else self.plain(source))
         canonical = self.hooks.to_canonical(value) if isinstance(value, dict) else value
+        check_depth(canonical, source)
         return self.build(canonical, source, allow_unknown, type)
 
     def plain(self, source: object) -> object:

@@ -84,6 +84,12 @@ def encode(value: object) -> tuple[bytes, Any]:
         raise
 
 
+def check_depth(value: object, raw: object) -> None:
+    """For a value that a native layout has become, which can be deeper than its text was."""
+    if _may_nest_too_deep(value):
+        _check_whole(value, raw)
+
+
 def without_halves(value: Any) -> Any:
     """A copy that Rust can hold: each half of a surrogate pair becomes its own private-use character."""
     if isinstance(value, dict):

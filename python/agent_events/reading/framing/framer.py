@@ -33,6 +33,7 @@ class Framer:
         self._buffer = Buffer()
         self._values = Values(self._buffer)
         self._layout = "lines" if midway else None  # of the last event
+        self._is_between = True  # events, with nothing held back
         self._next = self._read().__next__
 
     @property
@@ -43,7 +44,7 @@ class Framer:
     @property
     def is_midway(self) -> bool:
         """Whether a framer that starts `midway` would read the rest as this one would."""
-        return self._layout == "lines" and self._values.margin is None and not self._buffer.data
+        return self._is_between and self._is_in_lines() and not self._buffer.data
 
     def pass_over(self, lines: int) -> None:
         """Counts lines that another framer has read."""
@@ -66,6 +67,7 @@ class Framer:
         if fault := next((fault for start, fault in _SIGNATURES.items() if re.match(start, head)), None):
             yield from values.skip_binary(fault, head, 1)
         while byte := (yield from buffer.skip_blank()):
+            self._is_between = False
             if byte == b"{":
                 yield from self._read_objects()
             elif byte == b"[" and (yield from self._is_array()):
@@ -75,10 +77,14 @@ class Framer:
                 yield Fault.LOOSE_COMMA.at(buffer.take(1), buffer.line)
             elif not (byte in b"deir:" and (yield from self._read_sse())):
                 yield from values.skip(in_sse=self._layout == "sse")
+            self._is_between = True
+
+    def _is_in_lines(self) -> bool:
+        return self._layout == "lines" and self._values.margin is None
 
     def _read_objects(self) -> Reading[None]:
         buffer = self._buffer
-        if buffer.at_line_start and self._layout == "lines" and self._values.margin is None:
+        if buffer.at_line_start and self._is_in_lines():
             # An event is due with its last byte, so a line that may be complete does not wait for its end.
             yield from buffer.wait_for_line(or_end=b"}")
         self._layout, self._values.margin = "lines", None

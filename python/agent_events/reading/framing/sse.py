@@ -66,7 +66,7 @@ class _Blocks:
                 self._add_data(value, number)
             elif not (field or colon):
                 self.end()
-            elif field not in _OTHER_FIELDS or not colon or self._may_hide_an_event(line):
+            elif field not in _OTHER_FIELDS or self._may_hide_an_event(line):
                 return number - first
             elif field == b"event":
                 self._next_name = value or None
@@ -84,6 +84,8 @@ class _Blocks:
             data = None
         if data is None:
             self._data, self._first, self._name, self._next_name = value, number, self._next_name, None
+        elif not data or data.isspace():
+            self._data, self._first = value, number
         elif not self._is_too_large:
             self._data = data if isinstance(data, bytearray) else bytearray(data)
             self._data += b"\n" * (number - self._last) + value  # so that the text tells how far it reaches
