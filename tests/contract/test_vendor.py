@@ -202,7 +202,7 @@ def test_a_lock_cannot_have_other_files_removed(copy, tmp_path, name):
         (b"<<<<<<< HEAD\n", "damaged"),
         (b'{"lock_format": 1, "contract_version": "\xff"}', "damaged"),
         (b'{"x":' + b"[" * 100_000, "damaged"),
-        (b'{"lock_format": 2, "sha256": []}', "upgrade agent-events"),
+        (b'{"lock_format": 3, "sha256": []}', "upgrade agent-events"),
     ],
     ids=["empty", "conflict", "not UTF-8", "deep", "newer"],
 )

@@ -1,24 +1,36 @@
-"""The lock file of a vendored folder: which files `vendor` wrote there, and from which contract."""
+"""The lock file of a vendored folder: what `vendor` was asked for, and which files it wrote there."""
 
 from __future__ import annotations
 
 import hashlib
+import re
 from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from ..runtime.bundle import BUNDLE_SUFFIX
-from ..runtime.display import printable
+from ..runtime.bundle import BUNDLE_SUFFIX, VECTORS_SUFFIX
+from ..runtime.display import printable, quoted
 from .errors import ContractError
 
 LOCK_NAME = "agent-events.lock"
-LOCK_FORMAT = 1
-VECTORS_SUFFIX = ".conformance.jsonl"
+LOCK_FORMAT = 2
 
-# A lock is a list of files that may be deleted, so it can name nothing else and no other folder.
-_FileName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z0-9_]*\.(schema\.json|conformance\.jsonl)\Z")]
+Language: TypeAlias = Literal["typescript", "go", "rust", "java"]
+
+# A lock is a list of files that may be deleted, so none may lie outside the folder or in one such as `.git`.
+_STEP = r"\w[\w.$-]*"
+_INNER_FILE = re.compile(rf"({_STEP}/)*\.?{_STEP}")
+
+
+class Source(msgspec.Struct, omit_defaults=True, frozen=True):
+    """Where a family comes from. A built-in family has neither `path` nor `name`."""
+
+    path: str | None = None  # of its schemas or generated package, from the vendored folder
+    name: str | None = None  # in the project's configuration, or of a Python package
+    tag: str | None = None
+    version: str | None = None
 
 
 class _Header(msgspec.Struct, omit_defaults=True):
@@ -27,17 +39,24 @@ class _Header(msgspec.Struct, omit_defaults=True):
 
 class Lock(_Header):
     contract_version: str
-    sha256: dict[_FileName, str]
+    language: Language | None = None
+    package: str | None = None
+    families: dict[str, Source] = {}
+    sha256: dict[str, str] = {}
     # What a run that has not finished may have written.
-    unfinished: dict[_FileName, list[str]] = msgspec.field(default_factory=dict)
+    unfinished: dict[str, list[str]] = {}
+
+    def __post_init__(self) -> None:
+        if self.lock_format == 1:  # it held only built-in families, which their files name
+            self.families = {name.partition(".")[0]: Source() for name in sorted(self.names)}
+        own = {name for family in self.families for name in files_of(family)}
+        for name in sorted(self.names | own):
+            if not _INNER_FILE.fullmatch(name) or not (self.language or name in own):
+                raise ValueError(f"{quoted(name)} is not the name of a file that `vendor` writes")
 
     @property
     def names(self) -> set[str]:
         return {*self.sha256, *self.unfinished}
-
-    @property
-    def families(self) -> list[str]:
-        return sorted({family_of(name) for name in self.names})
 
     def wrote(self, name: str, found: str) -> bool:
         return found in (self.sha256.get(name), *self.unfinished.get(name, ()))
@@ -63,10 +82,6 @@ def read_lock(folder: Path) -> Lock | None:
 
 def files_of(family: str) -> list[str]:
     return [family + BUNDLE_SUFFIX, family + VECTORS_SUFFIX]
-
-
-def family_of(name: str) -> str:
-    return name.partition(".")[0]
 
 
 def digest(content: bytes) -> str:
