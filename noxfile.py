@@ -44,10 +44,17 @@ def types(session: nox.Session) -> None:
 
 @nox.session
 def clients(session: nox.Session) -> None:
-    """Test what needs Node, Chromium, Go or Rust: the clients, the AG-UI judge and pyright."""
+    """Test what needs Node, Chromium, Go, Rust or Java: the clients, the AG-UI judge and pyright."""
     install(session, "clients")
-    session.run("pytest", "tests/clients", *session.posargs)
+    session.run("pytest", "tests/clients", "--ignore=tests/clients/large", *session.posargs)
     session.run("pytest", "-m", "clients")
+
+
+@nox.session
+def clients_large(session: nox.Session) -> None:
+    """Try each language on outside schemas, the official suite and 20,000 mutants. `-- -k rust` picks one."""
+    install(session, "clients")
+    session.run("pytest", "tests/clients/large", *session.posargs)
 
 
 @nox.session

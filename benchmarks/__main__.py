@@ -28,7 +28,7 @@ def main() -> None:
 
             scale.report(workloads, Path(folder))
             return
-        from . import library, parts, processes
+        from . import clients, library, parts, processes
 
         if options.parts:
             parts.report(workloads)
@@ -38,6 +38,9 @@ def main() -> None:
         for race in chain(library.races(workloads), processes.races(workloads, Path(folder))):
             if re.search(options.pattern, race.name):
                 race.run()
+        for language in clients.CLIENTS:
+            if re.search(options.pattern, language):
+                clients.race(language, workloads, Path(folder))
         if re.search(options.pattern, "TypeScript"):
             processes.typescript(workloads, Path(folder))
 

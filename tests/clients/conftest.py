@@ -1,10 +1,28 @@
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from agent_events.catalog import BUNDLES
+from agent_events.catalog import BUNDLES, FAMILIES
+from agent_events.contract.naming import find_family
+from clients.mutants import mutants
+from clients.packages import AWKWARD, add_vectors, build_and_test, write_package
 from clients.toolchains import ROOT, copy_source, run
+
+
+@pytest.fixture(scope="session")
+def package(tmp_path_factory):
+    """Gives a language's package of the built-in families and the awkward one, which has passed its test."""
+    more = cache(lambda: list(mutants(find_family(AWKWARD), 2000)))
+
+    @cache
+    def build(language):
+        folder = write_package(tmp_path_factory.mktemp(language), language, [*FAMILIES, AWKWARD])
+        add_vectors(folder, AWKWARD.name, more())
+        return build_and_test(folder, language)
+
+    return build
 
 
 @pytest.fixture(scope="session")
