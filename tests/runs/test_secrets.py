@@ -122,6 +122,7 @@ LOG = [
     {"type": "tool-call-delta", "toolCallId": "1", "argsTextDelta": '{"pass'},
     {"type": "tool-call-delta", "toolCallId": "1", "argsTextDelta": f'word": "{SECRET}-c'},
     {"type": "error", "error": f"401 from /login?token={SECRET}-d"},
+    panda("web_search", {"query": "q"}),  # shows whose the next error is
     panda("error", {"error": f"refused api_key={SECRET}-e"}),
 ]
 
