@@ -117,7 +117,7 @@ def test_csv_has_the_columns_and_values_of_json():
 def test_the_table_lines_up_and_holds_no_escape_code():
     log = [spent(1999), spent(0) | {"usage": None}, result(False, "\x1b[2J\n"), result(True, "")]
     assert run("runs", "-", stdin=jsonl(*log))[1].splitlines() == [
-        "file     family     run  outcome    started  seconds  events  invalid  calls  failed  tokens  reason",
+        "file     family     run  outcome    started  seconds  events  invalid  calls  failed  tokens  reason",  # noqa: E501
         "<stdin>  mobilerun  -    failed     -              -       3        0      0       0  2,000+  \\u001b[2J\\n",  # noqa: E501
         "<stdin>  mobilerun  -    succeeded  -              -       1        0      0       0       -  -",
     ]

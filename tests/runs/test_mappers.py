@@ -126,7 +126,13 @@ def test_the_timeline_shows_a_call_that_was_never_finished():
 
 
 def plan(answer="", **fields):
-    details = {"type": "ManagerPlanDetailsEvent", "plan": "Look.", "subgoal": "", "thought": "", "answer": answer}
+    details = {
+        "type": "ManagerPlanDetailsEvent",
+        "plan": "Look.",
+        "subgoal": "",
+        "thought": "",
+        "answer": answer,
+    }
     return [{"type": "ManagerContextEvent"}, details | fields]
 
 

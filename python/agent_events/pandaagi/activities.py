@@ -13,6 +13,7 @@ from .documented import TOOLS, as_documented
 _RESULT_OF = {tool.on_end: tool.on_start or tool.on_end for tool in TOOLS.values() if tool.on_end}
 _DOCUMENTED = {name: tool.on_start or tool.on_end for name, tool in TOOLS.items()}
 _OPEN_CALLS = 64  # most documented calls never get a result
+_CLOCK_SLIP = timedelta(seconds=1)  # a clock that is set back a little is not in another zone
 _ZONES = sorted(
     timedelta(hours=hours)
     for hours in (*range(-12, 15), -9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75)
@@ -47,10 +48,11 @@ class Mapper:
         if event.type == "tool_start":
             self._utc_start = time if stamp.endswith("Z") else None
         elif event.type in ("tool_end", "error") and time and self._utc_start and self._open:
-            zone = _ZONES[max(bisect_right(_ZONES, time - self._utc_start) - 1, 0)]
+            elapsed = time - self._utc_start
+            zone = _ZONES[max(bisect_right(_ZONES, elapsed + _CLOCK_SLIP) - 1, 0)]
             if event.type == "tool_end":  # some errors are in UTC
                 zone = self._zone = min(zone, self._zone)
-            return self._utc_start + (time - self._utc_start - zone)
+            return self._utc_start + (elapsed - zone)
         return time
 
     def _activities(self, event: panda.StreamEvent) -> Iterator[do.Activity]:

@@ -146,7 +146,7 @@ class Progress:
         if not starts and sub.id not in self.run.agents:
             self._start(sub, parent, steps)
         if starts == (sub.id in self._running):  # views hear of each start and each end once
-            step.activity = do.Other(None if starts else sub.status, agent=sub.id, time=sub.time)
+            step.activity = do.Other(sub.status, agent=sub.id, time=sub.time)
         elif starts:
             self._start(sub, parent, None)
         else:

@@ -129,7 +129,7 @@ class Summary:
                 "tool_calls": [
                     _pick(call, "id", "name", "agent")
                     | shown(_pick(call, "arguments", "partial_arguments", "results"))
-                    | _pick(call, "failed", "seconds")
+                    | _pick(call, "complete", "failed", "seconds")
                     for call in self.tool_calls
                 ],
                 "agents": [

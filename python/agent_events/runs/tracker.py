@@ -78,7 +78,8 @@ class Tracker:
             activity.time = time or activity.time
             latest = activity.time or latest
             run = self._take(stream, activity, steps)
-        if run is None and not (run := _last_run(stream)).number:
+        run = run or _last_run(stream)
+        if not run.number and not stream.previous:  # the log's first event says nothing
             self._begin(stream, time, steps)
         run.events += 1
         if latest and run.number:
