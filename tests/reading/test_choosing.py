@@ -8,6 +8,7 @@ import agent_events
 from agent_events import InvalidEvent, UnknownEvent, parse, read, validate
 from agent_events.catalog import FAMILIES
 from agent_events.contract.naming import find_family
+from agent_events.reading import choosing
 from common import LOGS, NOW, delta, jsonl, panda, read_all, run
 
 SEARCH = panda("web_search", {"query": "q"})
@@ -76,10 +77,11 @@ def test_parse_follows_the_rule():
 
 @pytest.fixture
 def newcomer(tmp_path, monkeypatch):
-    """A sixth family, with the types of others."""
+    """One more family, with the types of others."""
     events = {name: event({"type": name}) for name in ("tool_end", "ResultEvent", "new")}
     events["error"] = event({"type": "error"}, error="string")
-    return lambda: monkeypatch.setitem(FAMILIES, "new", find_family(schemas(tmp_path / "new", **events)))
+    families = [*FAMILIES.values(), find_family(schemas(tmp_path / "new", **events))]
+    return lambda: monkeypatch.setattr(choosing, "BUILT_IN", choosing.in_play(families))
 
 
 def test_a_new_family_changes_no_verdict_on_an_existing_log(newcomer):

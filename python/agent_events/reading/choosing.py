@@ -2,13 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ..catalog import FAMILIES
 from ..runtime.errors import Code, InvalidEvent, Problem
 from ..runtime.family import Family
 from ..runtime.limits import MAX_PROBLEMS
+
+
+class InPlay(NamedTuple):
+    families: dict[str, Family[Any]]
+    owners: dict[str, list[Family[Any]]]  # of each type
+
+
+def in_play(families: Collection[Family[Any]]) -> InPlay:
+    owners: dict[str, list[Family[Any]]] = {}
+    for family in families:
+        for type in family.types:
+            owners.setdefault(type, []).append(family)
+    return InPlay({family.name: family for family in families}, owners)
+
+
+BUILT_IN = in_play(FAMILIES.values())  # they all have the tag `type`
 
 
 class Reading(NamedTuple):
@@ -48,6 +65,8 @@ def choose(
         accepted = [each for each in as_written.values() if each.family.bundle.kind_of(each.value, type)]
     if not accepted:
         return min(as_written.values(), key=lambda each: (*_distance(each, type), each.family != previous))
+    if len(accepted) == 1:
+        return accepted[0]
     ranks = [(_undeclared(each, type), each.is_converted, each.family != previous) for each in accepted]
     best = [each for each, rank in zip(accepted, ranks, strict=True) if rank == min(ranks)]
     if len(best) > 1:

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..catalog import FAMILIES
 from ..runtime import jsontext
+from ..runtime.bundle import Kind
 from ..runtime.errors import Code, InvalidEvent, Problem
 from ..runtime.family import Family
-from . import envelopes
+from . import choosing, envelopes
 from .choosing import Reading, choose, native_readings
 from .outcomes import Checked
 
@@ -33,14 +33,13 @@ class Memory(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, options: Options, families: Iterable[Family[Any]] | None = None) -> None:
+    """The verdicts of one stream."""
+
+    def __init__(self, options: Options) -> None:
         self.options = options
-        in_play = [options.family] if options.family else families or FAMILIES.values()
-        self.families = {family.name: family for family in in_play}
-        self._owners: dict[str, list[Family[Any]]] = {}
-        for family in self.families.values():
-            for name in family.types:
-                self._owners.setdefault(name, []).append(family)
+        self.families, self._owners = (
+            choosing.in_play([options.family]) if options.family else choosing.BUILT_IN
+        )
         self._shown: set[str] = set()
         self.previous = options.family
 
@@ -111,30 +110,26 @@ class Decoder:
             owners = self._owners[type or value["type"]]
         except (KeyError, TypeError):
             return self._unfamiliar(value, raw, type)
-        if len(owners) > 1:
-            candidates = [family for family in owners if family.name in self._shown] or owners
-            chosen = choose(candidates, value, raw, type, self.previous, self.options.canonical)
-            return self._verdict(chosen, raw, type)
-        family = owners[0]
-        if kind := self._as_it_stands(family, value, type):
-            self.previous = family
-            self._shown.add(family.name)
+        if len(owners) == 1:
+            return self._as(owners[0], value, raw, type)
+        candidates = [family for family in owners if family.name in self._shown] or owners
+        return self._verdict(
+            choose(candidates, value, raw, type, self.previous, self.options.canonical), raw, type
+        )
+
+    def _as(
+        self, family: Family[Any], value: Any, raw: object, type: str | None, alone: bool = False
+    ) -> Checked:
+        # Hooks are not asked about a valid value, so that a canonical log needs none of them.
+        kind = family.bundle.kind_of(value, type)
+        if kind and (not family.wrapper_keys or value.keys().isdisjoint(family.wrapper_keys)):
+            if family is not self.previous or family.name not in self._shown:
+                self.note(family, kind.type)
             return self._passed(family, kind, value, raw, False)
         # A word that is one family's type may also stand in another's native layout.
-        readings = self._native([family], value, raw) or self._native(self.families.values(), value, raw)
+        others = () if alone else self.families.values()
+        readings = self._native([family], value, raw) or self._native(others, value, raw)
         return self._verdict(readings[0] if readings else Reading(family, value, False), raw, type)
-
-    def _as(self, family: Family[Any], value: Any, raw: object, type: str | None) -> Checked:
-        if kind := self._as_it_stands(family, value, type):
-            self.note(family, kind.type)
-            return self._passed(family, kind, value, raw, False)
-        readings = [] if self.options.canonical else native_readings([family], value, raw)
-        return self._verdict(readings[0] if readings else Reading(family, value, False), raw, type)
-
-    def _as_it_stands(self, family: Family[Any], value: Any, type: str | None) -> Any:
-        """Hooks are not asked about a valid value, so that a canonical log needs none of them."""
-        kind = family.bundle.kind_of(value, type)
-        return kind if kind and value.keys().isdisjoint(family.wrapper_keys) else None
 
     def _native(self, families: Iterable[Family[Any]], value: Any, raw: object) -> list[Reading]:
         readings = [] if self.options.canonical else native_readings(families, value, raw)
@@ -170,7 +165,9 @@ class Decoder:
             return Checked(family, name, None, value, None, is_converted)
         return self._passed(family, family.check(value, raw, type), value, raw, is_converted)
 
-    def _passed(self, family: Family[Any], kind: Any, value: Any, raw: object, is_converted: bool) -> Checked:
+    def _passed(
+        self, family: Family[Any], kind: Kind, value: Any, raw: object, is_converted: bool
+    ) -> Checked:
         if self.options.strict:
             from ..contract.unknown_keys import unknown_keys
 
@@ -192,7 +189,7 @@ class Decoder:
         if family is None:
             checked = self.bare(data, raw, None)
             return checked if checked.kind else checked._replace(family=None)
-        checked = self._as(family, data, raw, None if family.tag else type)
+        checked = self._as(family, data, raw, None if family.tag else type, alone=True)
         if family.tag and checked.type != type:
             problem = Problem("", Code.UNKNOWN_VALUE, "the envelope names another type than its data has")
             raise InvalidEvent([problem], raw, checked.type if checked.kind else None, family.name)

@@ -68,9 +68,16 @@ class Parser:
             yield damage
 
     def _from_object(self, source: object) -> Checked | Event:
+        decoder, type = self.decoder, self.decoder.options.type
+        if isinstance(source, dict):
+            try:
+                value = jsontext.load(source)
+            except InvalidEvent:
+                pass  # it may hold live objects that a family's hook knows
+            else:
+                return decoder.from_value(value, source, type)
         from ..runtime.events import Event, UnknownEvent, family_of
 
-        decoder, type = self.decoder, self.decoder.options.type
         if isinstance(source, Event):
             family, named = family_of(source), decoder.options.family
             if family and (not named or family == named):
@@ -103,7 +110,7 @@ class Parser:
                     outcome = from_text(texts[at], name)
                 except InvalidEvent as error:
                     outcome = self._refused(error, texts[at], lines[at])
-                if name not in KEEP_ALIVES or not self._is_keep_alive(outcome, name):
+                if not (name and name in KEEP_ALIVES and self._is_keep_alive(outcome, name)):
                     yield outcome
 
     def _in_bulk(self, batch: Batch) -> Iterator[Valid | int]:
@@ -131,7 +138,9 @@ class Parser:
             return isinstance(outcome, UnknownEventType) or (
                 isinstance(outcome, Checked) and not outcome.kind
             )
-        return isinstance(outcome, InvalidEvent) and not outcome.type and _is_untyped(outcome)
+        if isinstance(outcome, Checked) or outcome.type:
+            return False
+        return outcome.problems[0].code is Code.MISSING
 
     def _refused(self, error: InvalidEvent, text: bytes, line: int) -> InvalidEvent:
         if not (problem := error.problems[0]).pointer and not error.type:
@@ -143,10 +152,6 @@ class Parser:
         # Its frames would keep the decoded event alive, in a cycle.
         error.__context__ = None
         return error.with_traceback(None)
-
-
-def _is_untyped(error: InvalidEvent) -> bool:
-    return error.problems[0].code is Code.MISSING
 
 
 def _may_hold_wrappers(family: Family[Any], texts: list[bytes]) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -43,17 +44,21 @@ def quoted(value: object) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message that offers the nearest known name, if one is near."""
-    spellings = _spellings(tuple(known))
-    pairs = _pairs(shorten(name))
-    likeness = [len(pairs & theirs) / len(pairs | theirs) for _, theirs in spellings]
-    if (best := max(likeness, default=0)) < 0.4:
-        return ""
-    return f"; did you mean {quoted(spellings[likeness.index(best)][0])}?"
+    pairs, holders = _pairs(shorten(name)), _holders(tuple(known))
+    shared = Counter(holder for pair in sorted(pairs & holders.keys()) for holder in holders[pair])
+    likeness = {holder: count / (len(pairs) + holder[1] - count) for holder, count in shared.items()}
+    nearest = max(likeness, key=likeness.__getitem__, default=None)
+    return f"; did you mean {quoted(nearest[0])}?" if nearest and likeness[nearest] >= 0.4 else ""
 
 
 @lru_cache(64)
-def _spellings(names: tuple[str, ...]) -> list[tuple[str, set[str]]]:
-    return [(name, _pairs(name)) for name in names]
+def _holders(names: tuple[str, ...]) -> dict[str, list[tuple[str, int]]]:
+    """For each pair of letters, the names that hold it, each with its number of pairs."""
+    holders: dict[str, list[tuple[str, int]]] = {}
+    for name in names:
+        for pair in (pairs := _pairs(name)):
+            holders.setdefault(pair, []).append((name, len(pairs)))
+    return holders
 
 
 def _pairs(name: str) -> set[str]:
