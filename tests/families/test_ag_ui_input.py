@@ -35,7 +35,7 @@ def test_the_example():
         ("timetable", None, {"from": "Oban", "to": "Mull"}, "14:05, 16:40"),
         ("fare", "fares-1", {"route": "Oban-Mull"}, "4.70"),
     ]
-    assert only.tool_calls[0].seconds == 0.45
+    assert [each.seconds for each in only.tool_calls] == [0.45, 0.37]
     assert [(each.name, each.status) for each in only.root.children] == [("Fares", "completed")]
     assert (only.usage.input_tokens, only.usage.output_tokens, only.usage.cache_read_tokens) == (
         1840,

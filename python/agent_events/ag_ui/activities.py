@@ -24,6 +24,8 @@ class Mapper:
 
     def __call__(self, event: ag.StreamEvent) -> list[do.Activity]:
         moves = [move for move in self._streams.moves(event) if isinstance(move, Move)]
+        if type(event) is ag.RunStartedEvent:
+            moves = []  # the chunks that it closes were never finished
         activities = [each for move in moves for each in self._move(move)]
         if not moves or moves[-1].event is not event:
             activities += self._activities(event)
@@ -52,7 +54,7 @@ class Mapper:
             case Stream.CALL, Step.ADD:
                 yield do.ToolCallDelta(id, text=event.delta, agent=first.agent)
             case Stream.CALL, Step.CLOSE if not _note(event, "unfinished"):
-                yield do.ToolCallEnd(id, agent=first.agent)
+                yield do.ToolCallEnd(id, agent=first.agent, time=do.time_of(event.timestamp))
 
     def _activities(self, event: ag.StreamEvent) -> Iterator[do.Activity]:
         match event:

@@ -33,7 +33,7 @@ class Step(Enum):
 
 
 class Move(NamedTuple):
-    """`agent` is the sub-agent that the event names, if any. A chunked stream closes with its first chunk."""
+    """`agent` is the sub-agent that the event names, if any. A chunked stream closes with its last chunk."""
 
     stream: Stream
     step: Step
@@ -95,7 +95,8 @@ _SETTLED: dict[Stream, list[tuple[str, str, str | None]]] = {
 
 class Streams:
     def __init__(self) -> None:
-        self._chunked: dict[str | None, Move] = {}  # each agent has at most one open
+        self._chunked: dict[str | None, Move] = {}  # how each agent's open one began
+        self._last_chunks: dict[str | None, Any] = {}
 
     def moves(self, event: Any) -> Iterator[Move | Fault]:
         kind = type(event)
@@ -131,12 +132,13 @@ class Streams:
                 yield Fault(f"is needed in the first chunk of a {stream}", "/toolCallName")
             yield (first := Move(stream, Step.OPEN, id or "", agent, chunk))
             self._chunked[agent] = first
+        self._last_chunks[first.agent] = chunk
         if chunk.delta is not None:
             yield first._replace(step=Step.ADD, event=chunk)
 
     def _close(self, agent: str | None) -> Iterator[Move]:
         if first := self._chunked.pop(agent, None):
-            yield first._replace(step=Step.CLOSE)
+            yield first._replace(step=Step.CLOSE, event=self._last_chunks.pop(agent))
 
 
 def _id_of(stream: Stream, event: Any) -> Any:

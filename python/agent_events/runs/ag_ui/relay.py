@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ...runtime.events import Event
+from ...runtime.native import without
 from .. import activities as do
-from ..records import Step
+from ..records import Step, ToolUse
 from .run import RunWriter
 from .wire import AgUiEvent, deltas, metadata
 
@@ -56,7 +57,8 @@ class Relay(RunWriter):
         self._open: dict[tuple[str, str, str | None], tuple[_Span, dict[str, str]]] = {}
         # Arguments wait until they are whole, since a secret can lie across two pieces.
         self._arguments: dict[str, list[AgUiEvent]] = {}
-        self._chunks: list[AgUiEvent] = []
+        self._chunks: dict[ToolUse, list[AgUiEvent]] = {}
+        self._unannounced: ToolUse | None = None  # its first chunk, which opens it, has yet to be sent
 
     def start(self) -> AgUiEvent:
         return self._masked(self._first) | self.names if self._first else super().start()
@@ -64,12 +66,20 @@ class Relay(RunWriter):
     def add(self, step: Step, event: Event | None) -> Iterable[AgUiEvent] | None:
         return None if type(step.activity) is do.Other else ()
 
-    def relay(self, event: AgUiEvent) -> Iterator[AgUiEvent]:
+    def relay(self, event: AgUiEvent, steps: list[Step]) -> Iterator[AgUiEvent]:
         kind = event["type"]
-        if self._chunks and not self._continues_chunks(event):
-            yield from self._release(self._chunks)
-        if kind == "TOOL_CALL_CHUNK":
-            self._chunks.append(event)
+        call = None  # the tracker knows which call a chunk goes on with
+        for step in steps:
+            if type(step.activity) is do.ToolCallDelta:
+                call = step.call if kind == "TOOL_CALL_CHUNK" else None
+            elif step.call:
+                yield from self._release(self._chunks.pop(step.call, []))
+        if self._unannounced is not call:
+            yield from self._announce()
+        if call in self._chunks:
+            self._chunks[call].append(event if call is self._unannounced else event | {"toolCallId": call.id})
+        elif call:
+            self._chunks[call], self._unannounced = [event], call
         elif kind in ("RUN_FINISHED", "RUN_ERROR"):
             self._last = self._masked(event) | (self.names if kind == "RUN_FINISHED" else {})
         elif span := _SPANS.get(kind):
@@ -78,7 +88,9 @@ class Relay(RunWriter):
             yield self._masked(event)
 
     def finish(self, end: do.End, code: str | None = None) -> Iterator[AgUiEvent]:
-        yield from self._release(self._chunks)
+        for pieces in self._chunks.values():
+            *whole, last = self._release(pieces)
+            yield from [*whole, last | _CALL.cut]
         if not self._last or self._last["type"] == "RUN_FINISHED":  # an error needs nothing closed
             for span, names in reversed(list(self._open.values())):
                 yield from self._in_span({"type": span.closer, **names, **span.cut}, span)
@@ -93,7 +105,8 @@ class Relay(RunWriter):
         if kind == span.opener and key in self._open:
             return
         if key not in self._open:
-            self._open[key] = span, names
+            # Only a step's closer needs its agent, and a snapshot can give a message to another.
+            self._open[key] = span, names if span is _STEP else {span.key: id}
             if kind != span.opener:  # the log begins in the middle
                 yield {"type": span.opener, **names, **span.needs}
         if kind != span.opener and kind not in _INSIDE:
@@ -105,9 +118,12 @@ class Relay(RunWriter):
         else:
             yield self._masked(event)
 
-    def _continues_chunks(self, event: AgUiEvent) -> bool:
-        id = self._chunks[0].get("toolCallId")
-        return event["type"] == "TOOL_CALL_CHUNK" and event.get("toolCallId", id) == id
+    def _announce(self) -> Iterator[AgUiEvent]:
+        """Another event comes between a call's chunks. So the call opens now, and its late chunks name it."""
+        call, self._unannounced = self._unannounced, None
+        if call in self._chunks:
+            self._chunks[call] = [piece | {"toolCallId": call.id} for piece in self._chunks[call]]
+            yield self._masked(without(self._chunks[call][0], "delta"))
 
     def _release(self, pieces: list[AgUiEvent]) -> list[AgUiEvent]:
         """The pieces of one call's arguments: as they came, unless they hold a secret."""

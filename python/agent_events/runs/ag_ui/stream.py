@@ -137,7 +137,7 @@ class _Thread:
             elif type(step.activity) is do.Start:
                 yield from self._start(number, step.run.id, None, own if own["type"] == "RUN_STARTED" else {})
         if isinstance(writer := self._writers.get(number), Relay):
-            yield from self.queue.send(number, writer.relay(own))
+            yield from self.queue.send(number, writer.relay(own, steps))
         if steps and isinstance(end := steps[-1].activity, do.End):
             yield from self._finish(number, end)
 
