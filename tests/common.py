@@ -108,3 +108,13 @@ def delta(text="a", **fields):
 
 def panda(tag, data):
     return {"type": tag, "timestamp": NOW, "data": data}
+
+
+def invoke(*arguments, stdin=b""):
+    """As `run`, but in this process, which is far quicker."""
+    from click.testing import CliRunner
+
+    from agent_events.cli import main
+
+    done = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+    return done.exit_code, done.stdout, done.stderr

@@ -1,6 +1,7 @@
 """`AgentEventBus`."""
 
 import json
+import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -8,8 +9,9 @@ from functools import cache
 
 import pytest
 
-from agent_events import AgentEventBus, apex, pandaagi, parse
-from common import ROOT, delta, panda
+from agent_events import AgentEventBus, apex, pandaagi, parse, read
+from agent_events.runtime.envelope import Envelope
+from common import ROOT, delta, jsonl, panda, run
 
 SCENARIOS = json.loads((ROOT / "tests/bus-scenarios.json").read_bytes())["scenarios"]
 TEXT = parse(delta())
@@ -127,3 +129,44 @@ def test_several_threads():
     finally:
         sys.setswitchinterval(interval)
     assert (len(always), len(once)) == (1200, 1200)
+
+
+def test_a_forwarded_event_keeps_its_envelope():
+    parent, child, heard = AgentEventBus(), AgentEventBus(), []
+    parent.attach_child(child, "c").on("*", heard.append)
+    child.emit(TEXT.within(envelope := Envelope(run="r")))
+    assert (heard[0].subagent_id, heard[0].envelope) == ("c", envelope)
+
+
+OWN_PROGRAM = """
+import asyncio, door
+from agent_events import AgentEventBus, follow
+from agent_events.handlers import CloudEventsHandler, LogsHandler
+
+bus, child, heard = AgentEventBus(), AgentEventBus(), []
+bus.attach_child(child, "c").on("opened", lambda event: heard.append(event.by))
+bus.on(door.Shut, lambda event: heard.append(event.type)).on("shut", print).off(door.Shut, print)
+
+async def main():
+    await follow("door.jsonl", [child.emit, CloudEventsHandler("timed.jsonl"), LogsHandler()], family=door)
+    await follow("timed.jsonl", bus.emit, family=door)
+
+asyncio.run(main())
+assert heard == ["ana", "shut"] * 2, heard
+"""
+
+
+def test_a_users_own_family_by_class_and_by_name(tmp_path):
+    def schema(kind):
+        properties = {"kind": {"const": kind}, "by": {"type": "string"}}
+        return {"title": kind.title(), "required": ["kind"], "properties": properties}
+
+    (tmp_path / "door.json").write_text(json.dumps({"oneOf": [schema("opened"), schema("shut")]}))
+    (log := tmp_path / "door.jsonl").write_bytes(jsonl({"kind": "opened", "by": "ana"}, {"kind": "shut"}))
+    assert run("codegen", "door.json", "--out", "door", cwd=tmp_path)[0] == 0
+    done = subprocess.run([sys.executable, "-c", OWN_PROGRAM], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr, "kind=" in done.stdout) == (0, "", False)
+
+    heard = []  # with no generated code, its events share one class
+    bus = AgentEventBus(tmp_path / "door.json").on("shut", heard.append)
+    assert [bus.emit(event) for event in read(log, family=tmp_path / "door.json")] == [False, True]

@@ -1,15 +1,22 @@
 """`follow`: who gets the events, and when the source is closed."""
 
 import asyncio
+import io
 import os
 import threading
+import tracemalloc
+from datetime import UTC, datetime
 
 import pytest
 
-from agent_events import InvalidEvent, follow
+from agent_events import InvalidEvent, follow, read
 from common import LOGS, delta, finish, read_all
 
 RUN = read_all(LOGS / "mobilerun.jsonl")[0]
+
+
+def refuse(error):
+    raise error
 
 
 class Source:
@@ -83,15 +90,72 @@ def test_cancelling_closes_the_source(where):
     finish(main())
 
 
-def test_a_bad_event_raises_and_closes_the_source():
+def test_a_bad_event_is_logged_and_counted(caplog):
+    summary = finish(follow([delta(1), delta()]))
+    assert (summary.text, summary.invalid) == ("a", 1)
+    assert ["/text" in message for message in caplog.messages] == [True]
+
+
+def test_on_invalid_takes_the_logs_place_and_may_end_the_reading(caplog):
+    errors = []
+    assert finish(follow([delta(1), delta()], on_invalid=errors.append)).invalid == len(errors) == 1
+    assert not caplog.messages
     source = Source([delta(1), delta()])
     with pytest.raises(InvalidEvent):
-        finish(follow(source))
-    assert source.closed
-    assert finish(follow([delta(1), delta()], on_invalid=lambda error: None)).text == "a"
+        finish(follow(source, on_invalid=refuse))
+    assert (source.taken, source.closed) == (1, True)
 
 
-def test_a_timeout_in_the_loops_body_closes_the_source():
+def test_without_details_memory_is_flat():
+    def peak(count):
+        async def source():
+            for number in range(count):
+                ids = {"toolCallId": str(number), "toolName": "t"}
+                yield delta("x" * 500)
+                yield {"type": "tool-call-complete", "args": "y" * 100, **ids}
+                yield {"type": "tool-result", "result": "z" * 500, **ids}
+
+        tracemalloc.start()
+        try:
+            assert finish(follow(source(), details=False)).counts.total() == 3 * count
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)
+    assert peak(2400) < peak(1200) + 200_000
+
+
+def test_live_events_are_timed_and_recorded_ones_are_not():
+    def times(source, **options):
+        seen = []
+        finish(follow(source, lambda event: seen.append(event.envelope.time), **options))
+        assert len(seen) == len(RUN)
+        return seen
+
+    path, before = LOGS / "mobilerun.jsonl", datetime.now(UTC)
+    assert all(before <= time <= datetime.now(UTC) for time in times(Source(RUN)) + times(RUN, live=True))
+    with path.open("rb") as file:
+        for recording in (path, file, path.read_bytes(), io.BytesIO(path.read_bytes()), RUN, read(path)):
+            assert not any(times(recording))
+    assert not any(times(Source(RUN), live=False))
+
+
+def test_one_task_can_loop_right_after_anothers_break():
+    async def main():
+        following = follow(RUN)
+
+        async def stream():
+            return [event async for event in following.stream_events()]
+
+        async for _ in following.stream_events():
+            break
+        assert len(await asyncio.create_task(stream())) == len(RUN) - 1
+
+    finish(main())
+
+
+def test_a_run_that_is_dropped_closes_its_source():
     async def consume(source):
         async with asyncio.timeout(0.01):
             async for _ in follow(source).stream_events():
@@ -155,8 +219,11 @@ def test_a_handlers_own_cancellation_stops_nothing():
     async def handler(event):
         raise asyncio.CancelledError
 
+    def sync_handler(event):
+        raise asyncio.CancelledError
+
     seen = []
-    finish(follow([delta()] * 2, [handler, seen.append]))
+    finish(follow([delta()] * 2, [handler, sync_handler, seen.append]))
     assert len(seen) == 2
 
 

@@ -2,8 +2,10 @@
 
 import asyncio
 import io
+import threading
 
 import pytest
+from pydantic import BaseModel
 
 from agent_events import follow, pandaagi, parse, read, summarize
 from agent_events.handlers import BaseHandler, CompositeHandler, FilterHandler, LogsHandler
@@ -108,3 +110,72 @@ def test_follow_prints_the_text_that_was_held_back(capsys):
     handler = LogsHandler()
     finish(follow([delta("root"), delta("found", subagentId="a")], CompositeHandler([handler])))
     assert capsys.readouterr().out == "| root\n  [a] | found\n"
+
+
+def test_the_logs_handler_loses_no_text_on_a_stream_that_is_not_utf8(caplog):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="cp1252", newline="")
+    finish(follow([delta("caf\u00e9 \u65e5"), delta(" end")], LogsHandler(stream=stream)))
+    assert (stream.buffer.getvalue(), caplog.messages) == (b"| caf\xe9 \\u65e5 end\n", [])
+
+
+@pytest.mark.parametrize("payloads", [False, True])
+def test_the_logs_handler_masks_credentials(payloads, capsys):
+    call = {
+        "type": "tool-call-complete",
+        "toolCallId": "c",
+        "toolName": "t",
+        "args": {"Password": "swordfish"},
+    }
+    finish(follow([call], LogsHandler(payloads=payloads)))
+    assert ("swordfish" in capsys.readouterr().out) == payloads
+
+
+@pytest.mark.parametrize("ends", ["AB", "BA"])
+def test_overlapping_searches_get_their_own_results_behind_adapt(ends):
+    summary = summarize()
+    adapter = pandaagi.adapt(summary.add)
+    for tag, query in [("tool_start", "A"), ("tool_start", "B"), *(("tool_end", query) for query in ends)]:
+        data = {"tool_name": "web_search", "input_params": {"query": query}}
+        output = {"output_params": {"results": [{"url": "u", "title": query}]}} if tag == "tool_end" else {}
+        adapter.process({"event_type": tag, "timestamp": NOW, "data": data | output})
+    assert [(call.arguments["query"], call.result[0]["title"]) for call in summary.tool_calls] == [
+        ("A", "A"),
+        ("B", "B"),
+    ]
+
+
+class Unwritable:
+    timestamp = NOW
+
+    def to_dict(self):
+        raise RuntimeError
+
+
+def tool_end(output):
+    data = {"tool_name": "mine", "input_params": {}, "output_params": output}
+    return {"event_type": "tool_end", "timestamp": NOW, "data": data}
+
+
+def test_adapt_reports_a_live_object_that_cannot_be_json(caplog):
+    class Holder(BaseModel, arbitrary_types_allowed=True):
+        lock: object = threading.Lock()
+
+    cycle = []
+    cycle.append(cycle)
+    outputs = [object(), cycle, float("nan"), iter([1]), {(1, 2): 3}, Holder(), {b"\xff"}]
+    natives, errors = [*map(tool_end, outputs), Unwritable()], []
+    for native in natives:
+        pandaagi.adapt(fail, on_invalid=errors.append).process(native)
+    assert ([error.problems[0].code in ("not_json", "too_deep") for error in errors], caplog.messages) == (
+        [True] * len(natives),
+        [],
+    )
+    pandaagi.adapt([], on_invalid=fail).process(Unwritable())
+    assert caplog.messages == ["on_invalid failed"]
+
+
+def test_a_flag_in_capitals_still_makes_a_documented_event():
+    seen, native = [], tool_end({})
+    native["data"] |= {"tool_name": "completed_task", "input_params": {"success": "FALSE"}}
+    pandaagi.adapt(seen.append).process(native)
+    assert (seen[0].type, summarize(seen).success) == ("completed_task", False)

@@ -3,44 +3,78 @@
 from __future__ import annotations
 
 import sys
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import click
+import msgspec
 
-from ..runtime.errors import InvalidEvent
-from ..runtime.events import dumps
+from ..reading.checking import Ended, Passed, check_logs
+from ..reading.decoder import Options
+from ..reading.logs import Log
+from ..reading.outcomes import Checked, Valid
 from ..runtime.family import Family
-from .inputs import PATH, LiveEvents, family_option, find_inputs
+from ..runtime.jsontext import as_line, encode
+from .common import CouldNotRun
+from .inputs import PATH, exclude_option, family_option, find_inputs, jobs_option
 
-# `dumps` escapes every line end, so an event cannot break out of its frame.
-_FRAMES = {"jsonl": "{}\n", "sse": "data: {}\n\n"}
+# `as_line` escapes every line end, so an event cannot break out of its frame.
+FRAMES = {"jsonl": ("", "\n"), "sse": ("data: ", "\n\n")}
+_VIEWS = ("ag-ui", "otlp")
 
 
 @click.command("convert")
 @click.argument("path", type=PATH)
-@click.option("--to", "target", type=click.Choice([*_FRAMES, "ag-ui"]), required=True, help="What to write.")
+@click.option("--to", "target", type=click.Choice([*FRAMES, "cloudevents", *_VIEWS]), help="What to write.")
+@click.option(
+    "--redact", is_flag=True, help="Remove all free text, for a public bug report. [default --to: jsonl]"
+)
+@click.option("--payloads", is_flag=True, help="With ag-ui or otlp: include payloads, with no secret masked.")
 @family_option
-@click.option("--payloads", is_flag=True, help="With ag-ui: send whole CUSTOM events. They can hold secrets.")
-def command(path: str, target: str, family: Family[Any] | None, payloads: bool) -> None:
-    """Write a log as canonical JSON Lines, as SSE, or as AG-UI events over SSE.
+@exclude_option
+@jobs_option
+def command(
+    path: str,
+    target: str | None,
+    redact: bool,
+    payloads: bool,
+    family: Family[Any] | None,
+    exclude: tuple[str, ...],
+    jobs: int | None,
+) -> None:
+    """Write a log as canonical JSON Lines or SSE, as CloudEvents, as AG-UI events, or as OTLP spans.
 
     PATH is a file, a folder, or - for standard input. Invalid events are reported on standard error.
     """
-    if payloads and target != "ag-ui":
-        raise click.UsageError("--payloads applies only to --to ag-ui")
-    reader = LiveEvents(family)
-    for source in find_inputs([path])[0]:
-        if target == "ag-ui":
-            from ..ag_ui import as_sse, convert
+    if target is None and not redact:
+        raise click.UsageError("give --to, --redact or both")
+    if payloads and target not in _VIEWS:
+        raise click.UsageError("--payloads applies only to --to ag-ui and --to otlp")
+    logs = find_inputs([path], family, exclude)[0]
+    if target in FRAMES and not redact:
+        sys.exit(_copy(logs, family, FRAMES[target], jobs))
+    from .exporting import Export  # it imports the models, which a copy does without
 
-            with suppress(InvalidEvent):  # it has been reported, and the run has ended in RUN_ERROR
-                for converted in convert(reader.of(source, raise_cut=True), payloads=payloads):
-                    sys.stdout.write(as_sse(converted))
-        else:
-            for event in reader.of(source):
-                try:
-                    sys.stdout.write(_FRAMES[target].format(dumps(event)))
-                except InvalidEvent as error:  # escapes can take an event past the size limit
-                    reader.report(source, error)
-    sys.exit(reader.exit_status)
+    sys.exit(Export(family, target or "jsonl", redact, payloads).write(logs))
+
+
+def _copy(logs: list[Log], family: Family[Any] | None, frame: tuple[str, str], jobs: int | None) -> int:
+    status = 0
+    for result in check_logs(logs, Options(family=family), partial(_framed, *frame), jobs):
+        if isinstance(result, Passed):
+            sys.stdout.writelines(result.output)
+            sys.stdout.flush()  # the next read may block
+        elif not isinstance(result, Ended):
+            print(result, file=sys.stderr)
+            status = 1
+        elif result.fault:
+            raise CouldNotRun(result.fault)
+    return status
+
+
+def _framed(start: str, end: str, outcome: Valid | Checked, _: object) -> str:
+    if isinstance(outcome, Valid):
+        texts = [msgspec.json.format(text, indent=-1) for text in outcome.texts]
+    else:
+        texts = [encode(outcome.value)[0]]
+    return start + (end + start).join(map(as_line, texts)) + end

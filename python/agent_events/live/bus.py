@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from threading import RLock
-from typing import Any, Self, TypeVar, get_args, overload
+from typing import Any, Self, TypeVar, overload
 
 from ..catalog import FAMILIES
+from ..contract.naming import FamilyLike, find_family
 from ..runs.activities import Error
 from ..runs.secrets import masked
 from ..runs.tracker import Tracker
 from ..runtime.display import printable, shorten, suggestion
-from ..runtime.events import Event, UnknownEvent, family_of, loaded_families
+from ..runtime.events import Event, UnknownEvent, UntypedEvent, family_of, loaded_families
+from ..runtime.family import Family
 from .dispatch import Listener, call_now, log, refuse_async
 
 E = TypeVar("E", bound=Event)
@@ -33,10 +35,12 @@ class _Subscription:
 class AgentEventBus:
     """Calls listeners in the order of their registration, in the emitting thread.
 
-    A topic is an event class, a type name, or "*" for everything.
+    A topic is an event class, a type name, or "*" for everything. A name must belong to a built-in family, to
+    one that has been imported, or to `family`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, family: FamilyLike | None = None) -> None:
+        self._families = () if family is None else (find_family(family),)
         self._lock = RLock()
         self._subscriptions: list[_Subscription] = []
         self._routes: dict[type[Event], tuple[Listener, ...]] = {}
@@ -47,14 +51,14 @@ class AgentEventBus:
     @overload
     def on(self, topic: str, listener: Callable[[Any], object]) -> Self: ...
     def on(self, topic: Topic, listener: Listener) -> Self:
-        return self._add(_Subscription(_checked(topic), listener))
+        return self._add(_Subscription(self._checked(topic), listener))
 
     @overload
     def once(self, topic: type[E], listener: Callable[[E], object]) -> Self: ...
     @overload
     def once(self, topic: str, listener: Callable[[Any], object]) -> Self: ...
     def once(self, topic: Topic, listener: Listener) -> Self:
-        subscription = _Subscription(_checked(topic), listener)
+        subscription = _Subscription(self._checked(topic), listener)
         turns = [subscription.listener]
 
         def call_once(event: Event) -> object:
@@ -69,7 +73,7 @@ class AgentEventBus:
 
     def off(self, topic: Topic, listener: Listener) -> Self:
         """Removes the latest registration of `listener`, if there is one."""
-        topic = _checked(topic)
+        topic = self._checked(topic)
         with self._lock:
             found = [
                 each for each in self._subscriptions if _is(each.topic, topic) and each.listener == listener
@@ -78,7 +82,7 @@ class AgentEventBus:
 
     def remove_all_listeners(self, topic: Topic | None = None) -> Self:
         """Of one topic, or of all. Children stay attached."""
-        checked = None if topic is None else _checked(topic)
+        checked = None if topic is None else self._checked(topic)
         return self._remove(lambda each: checked is None or _is(each.topic, checked))
 
     def attach_child(self, child: AgentEventBus, id: str) -> Self:
@@ -113,8 +117,7 @@ class AgentEventBus:
         call_now(listeners, event)
         heard = bool(listeners)
         for parent, id in self._parents:
-            forward = family.hooks.forward if (family := family_of(event)) else None
-            if forwarded := forward(event, id) if forward else event:
+            if (forwarded := _forwarded(event, id)) is not None:
                 heard |= parent._spread(forwarded)
         return heard
 
@@ -123,7 +126,8 @@ class AgentEventBus:
             raise TypeError(f"emit takes an event, not a {type(event).__name__}; parse it first")
         with self._lock:
             route = tuple(each.call for each in self._subscriptions if each.covers(event))
-            self._routes[type(event)] = route
+            if not isinstance(event, UntypedEvent):  # whose class does not tell its type
+                self._routes[type(event)] = route
             return route
 
     def _add(self, subscription: _Subscription) -> Self:
@@ -141,38 +145,46 @@ class AgentEventBus:
             self._routes = {}
         return self
 
+    def _checked(self, topic: Topic) -> Topic:
+        if not isinstance(topic, str):
+            if isinstance(topic, type) and issubclass(topic, Event):
+                return topic
+            raise TypeError(f'a topic is an event class, a type name or "*", not {topic!r}')
+        if topic == "*":
+            return Event
+        if topic not in (known := _known_types(*self._families)):
+            raise ValueError(f"no family has the event type {topic!r}{suggestion(topic, known)}")
+        return topic
+
     def _leads_to(self, bus: AgentEventBus) -> bool:
         return self is bus or any(parent._leads_to(bus) for parent, _ in self._parents)
 
 
-def _checked(topic: Topic) -> Topic:
-    if not isinstance(topic, str):
-        if isinstance(topic, type) and issubclass(topic, Event):
-            return topic
-        raise TypeError(f'a topic is an event class, a type name or "*", not {topic!r}')
-    if topic == "*":
-        return Event
-    if topic not in _known_types():
-        raise ValueError(f"no family has the event type {topic!r}{suggestion(topic, _known_types())}")
-    return topic
+def _forwarded(event: Event, child_id: str) -> Event | None:
+    forward = family.hooks.forward if (family := family_of(event)) else None
+    try:
+        forwarded: Event | None = forward(event, child_id) if forward else event
+    except Exception:  # the agent is our caller
+        log.exception("An event could not be given its sub-agent's id, and is forwarded as it is")
+        return event
+    return forwarded
 
 
 def _is(subscribed: Topic, asked: Topic) -> bool:
-    """Whether they are one topic. A class and its type name are, unless another family has that name."""
-    return subscribed == asked or subscribed in _type_names(asked) or asked in _type_names(subscribed)
+    """Whether they are one topic. A class and its type name are, unless another class has that name too."""
+    return subscribed == asked or subscribed == _type_name(asked) or asked == _type_name(subscribed)
 
 
-def _type_names(topic: Topic) -> tuple[str, ...]:
-    names = (
-        ()
-        if isinstance(topic, str) or "type" not in topic.model_fields
-        else get_args(topic.model_fields["type"].annotation)
-    )
-    return tuple(name for name in names if _known_types().count(name) == 1)
+def _type_name(topic: Topic) -> str | None:
+    if isinstance(topic, str) or (family := family_of(topic)) is None:
+        return None
+    name = next((kind.type for kind in family.bundle.kinds if family.models.get(kind.name) is topic), None)
+    return name if name and _known_types().count(name) == len(family.bundle.kinds_of(name)) == 1 else None
 
 
-def _known_types() -> list[str]:
-    return [name for family in {*FAMILIES.values(), *loaded_families()} for name in family.types]
+def _known_types(*others: Family[Any]) -> list[str]:
+    families = dict.fromkeys([*FAMILIES.values(), *loaded_families(), *others])
+    return [name for family in families for name in family.types]
 
 
 def _brief(message: str) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
 from typing import Any, Protocol, TypeAlias
 
 from ..runtime.display import excerpt
+from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event
 
 log = logging.getLogger("agent_events")
@@ -23,12 +25,17 @@ HandlerLike: TypeAlias = Handler | Listener
 
 def as_listeners(handlers: HandlerLike | Iterable[HandlerLike]) -> tuple[Listener, ...]:
     listeners = []
-    for handler in handlers if isinstance(handlers, Iterable) else [handlers]:
+    for handler in _each(handlers):
         listener = getattr(handler, "process", handler)
         if not callable(listener) or isinstance(handler, type):
             raise TypeError(f"a handler is a function or an object with a `process` method, not {handler!r}")
         listeners.append(listener)
     return tuple(listeners)
+
+
+def for_source(handlers: HandlerLike | Iterable[HandlerLike]) -> list[HandlerLike]:
+    """A handler that concurrent sources may share has a `for_source` method, which gives the one to use."""
+    return [each.for_source() if hasattr(each, "for_source") else each for each in _each(handlers)]
 
 
 def call(listeners: Iterable[Listener], event: Event) -> Coroutine[Any, Any, None] | None:
@@ -48,14 +55,21 @@ def call_now(listeners: Iterable[Listener], event: Event) -> None:
             log.error("%s is async, and was not awaited. Use it with follow().", _name(listener))
 
 
-def flush(listeners: Iterable[Listener]) -> None:
-    """Tells each handler that has a `flush` method that no more events will come."""
+def flush(listeners: Iterable[Listener], *, source_ended: bool = False) -> None:
+    """Calls each handler's `flush`, or at the end of a source, its `source_ended` if it has one."""
     for listener in listeners:
-        if method := getattr(_handler_of(listener), "flush", None):
+        handler = _handler_of(listener)
+        if method := (source_ended and getattr(handler, "source_ended", None)) or getattr(
+            handler, "flush", None
+        ):
             try:
                 method()
             except Exception:
                 log.exception("%s failed to flush", _name(listener))
+
+
+def log_invalid(error: InvalidEvent) -> None:
+    log.error("Skipped an invalid event: %s", error)
 
 
 def is_async(listener: object) -> bool:
@@ -69,11 +83,15 @@ def refuse_async(listener: Listener, caller: str) -> None:
         raise TypeError(f"{_name(listener)} is async, and {caller} never awaits; use it with follow()")
 
 
+def _each(handlers: HandlerLike | Iterable[HandlerLike]) -> Iterable[HandlerLike]:
+    return handlers if isinstance(handlers, Iterable) else [handlers]
+
+
 def _call_until_async(rest: Iterator[Listener], event: Event) -> tuple[Listener, Awaitable[object]] | None:
     for listener in rest:
         try:
             result = listener(event)
-        except Exception:
+        except (Exception, asyncio.CancelledError):  # nothing can cancel us here, so it is the listener's own
             _report(listener, event)
         else:
             if result is not None and inspect.isawaitable(result):
@@ -84,8 +102,6 @@ def _call_until_async(rest: Iterator[Listener], event: Event) -> tuple[Listener,
 async def _finish(
     waiting: tuple[Listener, Awaitable[object]] | None, rest: Iterator[Listener], event: Event
 ) -> None:
-    import asyncio
-
     while waiting:
         try:
             await waiting[1]
@@ -98,7 +114,7 @@ async def _finish(
 
 
 def _report(listener: Listener, event: Event) -> None:
-    log.exception("%s failed on the event %s", _name(listener), excerpt(event.type))
+    log.exception("%s failed on the event %s", _name(listener), excerpt(event.type, word_limit=64))
 
 
 def _name(listener: object) -> str:

@@ -3,34 +3,53 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator, Coroutine, Generator, Iterable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Generator, Iterable
+from functools import partial
 from typing import Any, Self
 
+from ..contract.naming import FamilyLike
 from ..reading.readers import OnInvalid, aread
 from ..reading.sources import Source, close_source
 from ..runs.activities import Outcome
 from ..runs.summary import Summary
+from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event
 from . import dispatch
+from .arrival import arrived, events_of, is_live, read_ahead
+
+_HANDOVER_SECONDS = 0.1  # asyncio closes the generator of a loop a moment after its `break`
 
 
 class Run:
-    """Reads its source only as fast as its events are taken. `summary` is up to date with the last one."""
+    """A run that is being followed. `summary` is up to date with the last event taken.
+
+    The attributes of a workflow's own handler, such as `ctx`, can be read here too.
+    """
 
     def __init__(
-        self, source: Any, listeners: Iterable[dispatch.Listener], family: str | None, on_invalid: OnInvalid
+        self,
+        source: Any,
+        listeners: Iterable[dispatch.Listener],
+        summary: Summary,
+        read: Callable[[Any], AsyncIterator[Event]],
+        live: bool,
     ) -> None:
-        self.summary = Summary()
+        self.summary = summary
+        self._listeners = (summary.add, *listeners)
+        self._read = read
         self._workflow = source if hasattr(source, "stream_events") else None
         self._source = source if self._workflow is None else source.stream_events()
-        self._reader = aread(self._source, family=family, on_invalid=on_invalid)
-        self._listeners = listeners
+        self._id: str | None = getattr(self._workflow, "run_id", None)
+        self._events = events_of(self._source, read(self._source), live, self._id)
+        if self._workflow is not None:
+            self._events = read_ahead(self._events)
         self._turn = asyncio.Lock()  # to read one event, and give it to the handlers
-        self._read_scope: asyncio.Timeout | None = None
-        self._streamer: asyncio.Task[Any] | None = None  # the task that is in a loop over the events
+        self._read_scope: asyncio.Timeout | None = None  # closing the run makes it expire
+        self._loops: list[asyncio.Task[Any] | None] = []  # the task of each open loop over the events
         self._loop_ended = asyncio.Event()
-        self._closing: asyncio.Task[None] | None = None
+        self._is_over = False
+        self._is_closed = False
+        self._closing = asyncio.Lock()
         self._failure: Exception | None = None
 
     def stream_events(self) -> _Stream:
@@ -48,16 +67,23 @@ class Run:
 
     async def aclose(self) -> None:
         """Closes the source. A workflow that is still running is cancelled."""
-        await asyncio.shield(self._start_closing())
+        await asyncio.shield(self._close())
+
+    async def cancel_run(self, **options: Any) -> None:
+        """Cancels a workflow, whose remaining events can still be read. Any other source is closed."""
+        await (self.aclose() if self._workflow is None else self._workflow.cancel_run(**options))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or self._workflow is None:
+            raise AttributeError(f"this run has no attribute {name!r}")
+        return getattr(self._workflow, name)
 
     async def _result(self) -> Summary:
         try:
             await asyncio.sleep(0)  # a task that was just created to stream the events gets them all
-            while True:
-                while self._streamer not in (None, asyncio.current_task()):
-                    await self._loop_ended.wait()
-                if not await self._next():
-                    break
+            await self._wait_for_other_loops()
+            while await self._next():
+                await self._wait_for_other_loops()
         except asyncio.CancelledError:
             await self.aclose()
             raise
@@ -65,111 +91,141 @@ class Run:
             raise self._failure
         return self.summary
 
+    async def _loop(self) -> AsyncGenerator[Event, None]:
+        try:
+            async with asyncio.timeout(_HANDOVER_SECONDS):
+                await self._wait_for_other_loops()
+        except TimeoutError:
+            raise RuntimeError(
+                "another task is streaming this run; use handlers for a second consumer"
+            ) from None
+        self._loops.append(task := asyncio.current_task())
+        try:
+            while event := await self._next():
+                yield event
+        finally:
+            self._loops.remove(task)
+            self._loop_ended.set()
+            if task and task.cancelling():  # in the loop's body, where `_next` does not see it
+                await self._close()
+
+    async def _wait_for_other_loops(self) -> None:
+        while self._loops and self._loops[0] is not asyncio.current_task():
+            self._loop_ended.clear()
+            await self._loop_ended.wait()
+
     async def _next(self) -> Event | None:
-        event = None
         try:
             async with self._turn:
-                if not self._closing and (read := await self._read()):
-                    self.summary.add(read)
-                    if pending := dispatch.call(self._listeners, read):
-                        await pending
-                    event = read
-        except Exception as error:
-            self._failure = error
+                if event := await self._take():
+                    await self._deliver(event)
+                return event
+        except asyncio.CancelledError:
+            await self.aclose()
             raise
-        finally:
-            if event is None:
-                await self.aclose()
-        return event
 
-    async def _next_or_stop(self) -> Event:
-        if event := await self._next():
-            return event
-        raise StopAsyncIteration
-
-    async def _read(self) -> Event | None:
-        scope = asyncio.timeout(None)  # closing the run makes it expire
+    async def _take(self) -> Event | None:
+        if self._is_closed or self._is_over:
+            return None
+        scope = asyncio.timeout(None)
         try:
             async with scope:
                 self._read_scope = scope
-                if event := await anext(self._reader, None):
+                if event := await anext(self._events, None):
                     return event
-                if self._workflow is not None:
-                    await self._workflow
-        except Exception:
-            # A failed workflow raises what its last event has told of already.
-            is_told = self._workflow is not None and self.summary.outcome in (
-                Outcome.FAILED,
-                Outcome.CANCELLED,
-            )
-            if not (scope.expired() or is_told):
+                await self._wait_for_workflow()
+        except Exception as error:
+            if not scope.expired():
+                self._failure = error
+                self._end()
                 raise
+        else:
+            self._end()
         finally:
             self._read_scope = None
         return None
 
-    def _start_closing(self) -> asyncio.Task[None]:
-        if self._closing is None:
-            self._closing = asyncio.create_task(self._close())
-        return self._closing
+    async def _wait_for_workflow(self) -> None:
+        try:
+            if self._workflow is not None:
+                await self._workflow
+        except Exception:
+            # A workflow raises what its last event has told of already.
+            if self.summary.outcome not in (Outcome.FAILED, Outcome.CANCELLED):
+                raise
+
+    async def _deliver(self, event: Event) -> None:
+        if pending := dispatch.call(self._listeners, event):
+            await pending
 
     async def _close(self) -> None:
-        if self._read_scope:
-            self._read_scope.reschedule(0)
-            async with self._turn:
-                pass
-        if self._workflow is not None and not self._workflow.is_done():
-            await self._workflow.cancel_run()
-        await self._reader.aclose()
-        await close_source(self._source)
-        dispatch.flush(self._listeners)
+        async with self._closing:
+            if self._is_closed:
+                return
+            self._is_closed = True
+            if self._read_scope:
+                self._read_scope.reschedule(0)
+                async with self._turn:
+                    pass
+            await self._events.aclose()
+            await close_source(self._source)
+            last = await _cancel(self._workflow)
+        # The summary and the handlers learn from this event that the run was cancelled, and not cut off.
+        if last is not None and not self._is_over:
+            async for event in self._read([last]):
+                if event.type not in self.summary.counts:
+                    await self._deliver(arrived(event, True, self._id))
+        self._end()
+
+    def _end(self) -> None:
+        if not self._is_over:
+            self._is_over = True
+            dispatch.flush(self._listeners, source_ended=True)
+
+
+async def _cancel(workflow: Any) -> object:
+    """Cancels a workflow that is still running, and returns the event that it ended with."""
+    if workflow is not None and not workflow.is_done():
+        await workflow.cancel_run()
+    return workflow.get_stop_event() if hasattr(workflow, "get_stop_event") else None
 
 
 class _Stream:
+    """Gives each `async for` a generator of its own, so that leaving the loop ends that generator."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
 
     def __aiter__(self) -> AsyncIterator[Event]:
-        return _Loop(self._run)
+        return self._run._loop()
 
-    def __anext__(self) -> Coroutine[Any, Any, Event]:
-        return self._run._next_or_stop()  # not async itself, or a traceback would keep a `_Loop` alive
-
-
-class _Loop(_Stream):
-    """One `async for`. It alone holds this object, so however it is left, `__del__` runs at that moment."""
-
-    _task = None
-
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        task = asyncio.current_task()
-        if run._streamer not in (None, task):
-            raise RuntimeError("another task is streaming this run; use handlers for a second consumer")
-        run._streamer = self._task = task
-        run._loop_ended.clear()
-
-    def __aiter__(self) -> Self:
-        return self
-
-    def __del__(self) -> None:
-        if self._task:
-            self._run._streamer = None
-            with suppress(RuntimeError):  # the event loop is gone
-                self._run._loop_ended.set()
-                if self._task.cancelling() and asyncio.get_running_loop():
-                    self._run._start_closing()
+    async def __anext__(self) -> Event:
+        if event := await self._run._next():
+            return event
+        raise StopAsyncIteration
 
 
 def follow(
     source: Source | AsyncIterable[object] | Any,
     handlers: dispatch.HandlerLike | Iterable[dispatch.HandlerLike] = (),
     *,
-    family: str | None = None,
+    family: FamilyLike | None = None,
     on_invalid: OnInvalid = None,
+    details: bool = True,
+    live: bool | None = None,
 ) -> Run:
     """`async for event in run.stream_events()`, then `await run` for the summary; or `await run` alone.
 
-    `source` is anything that `aread` takes, or the handler of a llama-index workflow.
+    `source` is anything that `aread` takes, or the handler of a llama-index workflow. An invalid event is
+    counted, and logged or given to `on_invalid`. Without `details`, the summary keeps only figures, in flat
+    memory. `live` says whether events are timed by their arrival; by default a recording's are not.
     """
-    return Run(source, dispatch.as_listeners(handlers), family, on_invalid)
+    summary = Summary(details=details)
+
+    def skip(error: InvalidEvent) -> object:
+        summary.add_invalid()
+        return (on_invalid or dispatch.log_invalid)(error)
+
+    read = partial(aread, family=family, on_invalid=skip)
+    listeners = dispatch.as_listeners(dispatch.for_source(handlers))
+    return Run(source, listeners, summary, read, is_live(source) if live is None else live)

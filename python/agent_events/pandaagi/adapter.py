@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ..live.dispatch import HandlerLike, as_listeners, call_now, log, refuse_async
+from ..live.dispatch import HandlerLike, as_listeners, call_now, log, log_invalid, refuse_async
 from ..runtime.errors import InvalidEvent
 from .documented import as_documented
 from .generated import from_native
@@ -23,9 +23,15 @@ class Adapter:
         try:
             event = from_native(native, allow_unknown=True)
         except InvalidEvent as error:
-            self._on_invalid(error)
+            self._skip(error)
         else:
             call_now(self._listeners, as_documented(event))
+
+    def _skip(self, error: InvalidEvent) -> None:
+        try:
+            self._on_invalid(error)
+        except Exception:  # the SDK is our caller
+            log.exception("on_invalid failed")
 
 
 def adapt(
@@ -37,4 +43,4 @@ def adapt(
 
     An invalid event goes to `on_invalid`, or else is logged.
     """
-    return Adapter(handlers, on_invalid or (lambda error: log.error("Skipped an invalid event: %s", error)))
+    return Adapter(handlers, on_invalid or log_invalid)

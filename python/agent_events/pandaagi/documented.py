@@ -46,8 +46,12 @@ def as_documented(event: E) -> E | StreamEvent:
     tag = tool.on_end if isinstance(event, ToolEndEvent) else tool.on_start
     if tag is None:
         return event
+    value = event.to_dict() | {"type": tag, "data": _payload(event, tag, tool)}
+    if tool.on_start and tag == tool.on_end:
+        # There are no call ids, so only its arguments tell which of two overlapping calls a result is for.
+        value = merge(value, {"input_params": event.data.input_params})
     try:
-        return from_native(event.to_dict() | {"type": tag, "data": _payload(event, tag, tool)})
+        return from_native(value)
     except InvalidEvent:
         return event
 

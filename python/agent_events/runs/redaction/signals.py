@@ -1,0 +1,63 @@
+"""The words by which a family's mapper tells an outcome from text or a value that the schema leaves free."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from types import ModuleType
+from typing import NamedTuple
+
+from .. import activities
+
+MARKUP = re.compile("(</?[a-z_]+>)")
+_WORD = re.compile("[A-Za-z_-]{1,40}")
+_FLAGS = ("true", "false", "yes", "no", "0", "1")
+
+
+class Signals(NamedTuple):
+    words: frozenset[str]  # in lower case
+    markup: frozenset[str]  # such as <error>
+    prefixes: list[str]  # what it gives to `startswith`, the longest first
+    phrases: list[str]  # what it looks for with `in`
+
+
+def signals_of(mapper: object) -> Signals:
+    """They are read from the mapper's source, so that no list can fall behind it."""
+    nodes = [node for module in _modules_of(mapper) for node in _nodes_of(module)]
+    prefixes, phrases = set(), set()
+    for node in nodes:
+        match node:
+            case ast.Call(func=ast.Attribute(attr="startswith"), args=[argument]):
+                prefixes.update(_literals(ast.walk(argument)))
+            case ast.Compare(left=ast.Constant(value=str(phrase)), ops=[ast.In() | ast.NotIn()]):
+                phrases.add(phrase)
+    literals = _literals(nodes)
+    return Signals(
+        frozenset([*(each.lower() for each in literals if _WORD.fullmatch(each)), *_FLAGS]),
+        frozenset(MARKUP.findall(" ".join(literals))),
+        sorted(prefixes, key=len, reverse=True),
+        sorted(phrases),
+    )
+
+
+def _modules_of(mapper: object) -> set[ModuleType]:
+    """Its own, the activities', and those of the functions that it imports from its package."""
+    if mapper is None or (home := inspect.getmodule(mapper)) is None:
+        return set()
+    helpers = map(inspect.getmodule, filter(inspect.isfunction, vars(home).values()))
+    siblings = [
+        each for each in helpers if each and home.__package__ and each.__package__ == home.__package__
+    ]
+    return {home, activities, *siblings}
+
+
+def _nodes_of(module: ModuleType) -> Iterator[ast.AST]:
+    with suppress(OSError):  # with no source, the comparison of outcomes still tells what was lost
+        yield from ast.walk(ast.parse(inspect.getsource(module)))
+
+
+def _literals(nodes: Iterable[ast.AST]) -> list[str]:
+    return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
