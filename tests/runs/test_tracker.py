@@ -11,6 +11,7 @@ import pytest
 
 from agent_events import Summary, ag_ui, read, summarize
 from agent_events import activities as do
+from agent_events.runs.order import OrderCheck
 from agent_events.runs.timeline import Timeline
 from agent_events.runs.tracker import Tracker
 from agent_events.runtime.envelope import Envelope
@@ -124,6 +125,28 @@ def test_whatever_the_log_holds_steps_are_well_nested_and_each_event_counts_once
             elif step.call and step.first:
                 calls.add(step.call)
         assert (running, calls) == (set(), set())
+
+
+def test_what_a_log_leaves_open_ends_from_the_inside_out():
+    tracker = Tracker()
+    for parent, child in ("", "a"), ("a", "b"):
+        tracker.add(at(0, None, {"type": "subagent-spawn", "subagentId": child, "parentSubagentId": parent}))
+    tracker.add(at(4, None, {"type": "tool-call-start", **CALL, "subagentId": "b"}))
+    steps = tracker.close()
+    assert [(type(step.activity), step.agent.id, step.agent.status) for step in steps] == [
+        (do.NoResult, "b", "cut_off"),
+        (do.SubAgent, "b", "cut_off"),
+        (do.SubAgent, "a", "cut_off"),
+        (do.End, None, None),
+    ]
+    assert {step.activity.time for step in steps} == {NOON + timedelta(seconds=4)}
+
+
+def test_order_is_checked_within_each_run_and_a_cut_off_one_is_named():
+    check, finalize = OrderCheck(), {"type": "FinalizeEvent", "success": True, "reason": ""}
+    log = [at(0, id, value) for value in (START, finalize) for id in "ab"] + [at(0, "a", result(True))]
+    assert [breach for event in log for breach in check.check(event)] == []
+    assert [breach.problem.message.split(":")[0] for breach in check.close()] == ['the run "b" is cut off']
 
 
 def test_a_summary_can_always_be_encoded():

@@ -129,14 +129,15 @@ class Mapper:
 
     def _never_dispatched(self, output: str) -> Iterator[do.Activity]:
         """A call with bad arguments shows only as an error in the turn's output."""
-        errors = _FAILED_RESULT.findall(output) if "<error>" in output else []
-        asked = dict(_INVOKE.findall(self._asked)) if errors else {}
+        if not (errors := _FAILED_RESULT.findall(output)):
+            return
+        asked = {name: dict(_PARAMETER.findall(body)) for name, body in _INVOKE.findall(self._asked)}
         # Of one tool's errors, those about arguments are the last to be taken for reported ones.
         for name, error in sorted(errors, key=lambda each: each[1].startswith("Invalid arguments")):
             if self._failures[name]:
                 self._failures[name] -= 1
             else:
-                yield from self._call(name, dict(_PARAMETER.findall(asked.get(name, ""))), error, True)
+                yield from self._call(name, asked.get(name, {}), error, True)
 
     def _end(
         self, outcome: do.Outcome, reason: str, output: Any = None, steps: int | None = None

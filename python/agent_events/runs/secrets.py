@@ -33,7 +33,7 @@ _OPENING_QUOTE = re.compile(r"""\\*["']""")
 _ENDS: dict[str | None, re.Pattern[str]] = {
     "quoted": re.compile(r"[^,}\]\s]*"),
     "tag": re.compile(r"[^<\r\n]*"),
-    "header": re.compile(r"""(?:[^\r\n"'\\]|(?<==)["'][^"'\r\n]*["'])*"""),
+    "header": re.compile(r"""(?:[^\r\n"'\\]++|(?<==)["'][^"'\r\n]*+["'])*+"""),
 }
 _WORD = re.compile(r"""[^\s&;"'\\]*""")
 _PASSWORD_IN_URL = re.compile(r"(://[^\s/:@]*+:)[^\s/@]++(?=@)")
@@ -92,12 +92,12 @@ def _value_span(text: str, key: re.Match[str]) -> tuple[int, int]:
         return start, _closing_bracket(text, start)
     if text.startswith(("null", "true", "false"), start) and form == "quoted":
         return start, start
-    value = _ENDS.get(form, _WORD).match(text, start)
-    assert value
     if form == "header" and not _HEADER.search(key["key"].lower()):
         starts_line = text[max(key.start() - 2, 0) : key.start()].rpartition("\n")[2].strip() == ""
         if not starts_line and not any(map(str.isdigit, text[start : start + 80].partition(" ")[0])):
             return start, start
+    value = _ENDS.get(form, _WORD).match(text, start)
+    assert value
     return start, value.end()
 
 
