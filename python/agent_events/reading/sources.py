@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | Iterable[object]
 
 CHUNK_BYTES = 1 << 16
+_NOT_GZIP = "the name ends in .gz, but this is no gzip file; rename it"
 
 
 def name_of(source: object) -> str | None:
@@ -149,7 +150,5 @@ def _chunks_of(file: Any) -> Generator[object, None, None]:
         yield InvalidEvent([Problem("", Code.NOT_JSON, message)])
     except (gzip.BadGzipFile, zlib.error) as error:
         is_plain = str(error).startswith("Not a gzipped file") and not file.tell()
-        message = "the name ends in .gz, but this is no gzip file; rename it" if is_plain else None
-        yield InvalidEvent(
-            [Problem("", Code.NOT_JSON, message or "the gzip data is damaged after this point")]
-        )
+        message = _NOT_GZIP if is_plain else "the gzip data is damaged after this point"
+        yield InvalidEvent([Problem("", Code.NOT_JSON, message)])
