@@ -52,6 +52,7 @@ DAMAGES = {
     "time": prefixed("12:00:01 "),
     "level": prefixed("[INFO] "),
     "container": prefixed("api-1  | "),
+    "binary": prefixed("\x01\x02"),
     "label": prefixed("stdout: "),
 }
 payloads = st.recursive(
@@ -78,7 +79,9 @@ def check_accounts(layout, damage, extras, at):
         elif event["text"] in damaged and event["text"] not in str(found):
             line = damaged.count("\n", 0, damaged.index(event["text"])) + 1
             spans = [error for error in errors if error.line <= line <= last_line(error)]
-            assert any(event["text"].encode() in error.raw for error in spans), damaged
+            assert any(event["text"].encode() in error.raw or "binary" in str(error) for error in spans), (
+                damaged
+            )
         if layout in LINES and LINES[layout]([event]).rstrip() in damaged.split("\n"):
             assert event in found, damaged
     if damage in ("cut", "lost quote") or (layout in LINES and damage not in ("lost start", "lost byte")):
@@ -140,3 +143,8 @@ def test_damage_in_a_long_line_says_how_far_it_reaches():
     assert events == [delta("a"), delta("d")]
     assert (error.index, error.raw) == (1, rest)
     assert f"over {len(rest)} bytes of line 1" in str(error)
+
+
+def test_damage_past_the_size_limit_says_how_far_it_reaches():
+    _, [error] = read_all([b'[%b,{"a":"' % A, *[b"x" * 2**20] * 65, b"},%b]" % B])
+    assert "to the end of line 1" in str(error)

@@ -13,6 +13,7 @@ from ..reading.checking import Ended, Passed, check_logs
 from ..reading.decoder import Options
 from ..reading.logs import Log
 from ..reading.outcomes import Checked, Valid
+from ..runtime.display import printable
 from ..runtime.family import Family
 from ..runtime.jsontext import as_line, encode
 from .common import CouldNotRun
@@ -68,7 +69,7 @@ def _copy(logs: list[Log], family: Family[Any] | None, frame: tuple[str, str], j
             print(result, file=sys.stderr)
             status = 1
         elif result.fault:
-            raise CouldNotRun(result.fault)
+            raise CouldNotRun(printable(f"{result.log.name}: {result.fault}"))
     return status
 
 

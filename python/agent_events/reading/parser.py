@@ -12,7 +12,7 @@ from ..runtime.errors import Code, InvalidEvent, Position, Problem, UnknownEvent
 from ..runtime.family import Family
 from .decoder import Decoder
 from .framing import Batch, Broken, Framer
-from .framing.frames import KEEP_ALIVES
+from .framing.frames import KEEP_ALIVES, Fault
 from .outcomes import Checked, Valid
 
 if TYPE_CHECKING:
@@ -165,6 +165,8 @@ def _with_span(problem: Problem, raw: bytes, line: int, offset: int | None, last
     """Damage that is more than one line of a log may hide other events, so it says how far it reaches."""
     if last_line > line:
         span = f"it reaches to line {last_line}"
+    elif problem[1:] == Fault.UNCLOSED.value:
+        span = f"it reaches to the end of line {line}"
     elif offset is not None and b"{" in raw[1:] and problem.code is not Code.TOO_LARGE:
         span = f"it reaches over {len(raw):,} bytes of line {line}"
     else:

@@ -1,4 +1,7 @@
-"""Worker processes whose results wait on disk for their turn, and which never outlive their parent."""
+"""Worker processes whose results wait on disk for their turn, and which never outlive their parent.
+
+`ProcessPoolExecutor` cannot stop a busy worker, and hangs if a memory cap keeps its threads from starting.
+"""
 
 from __future__ import annotations
 
@@ -8,74 +11,83 @@ import pickle
 import shutil
 import signal
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from itertools import islice
+from contextlib import ExitStack, closing, nullcontext, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
+
+_Work: TypeAlias = Callable[[Any], Iterable[Any]]
 
 _TASKS_AHEAD = 4  # for each worker: enough to keep it busy, without filling the disk
 
-# In a worker. It is sent once, since a family that is sent again would be compiled again.
-_work: Callable[[Any], Iterable[Any]]
+
+def results_of(work: _Work, tasks: list[list[Any]], workers: int) -> Generator[Any, None, None]:
+    with ExitStack() as stack:
+        folder = stack.enter_context(TemporaryDirectory(prefix="agent-events-", ignore_cleanup_errors=True))
+        queue: Any = stack.enter_context(closing(multiprocessing.SimpleQueue()))
+        reports: list[Any] = []
+        for _ in range(workers):
+            ours, theirs = multiprocessing.Pipe(duplex=False)
+            reports.append(stack.enter_context(ours))
+            with theirs:
+                arguments = work, tasks, queue, theirs, folder
+                (worker := multiprocessing.Process(target=_serve, args=arguments, daemon=True)).start()
+            stack.callback(worker.join)
+            stack.callback(worker.kill)
+
+        ahead = _TASKS_AHEAD * workers
+        for number in range(min(ahead, len(tasks))):
+            queue.put(number)
+        finished: dict[int, Exception | None] = {}
+        for number in range(len(tasks)):
+            while number not in finished:
+                finished.update(map(_received, wait(reports)))
+            if number + ahead < len(tasks):
+                queue.put(number + ahead)
+            failure = finished.pop(number)
+            # A worker that failed may have left its last result half written, or no file at all.
+            with suppress(Exception) if failure else nullcontext():
+                yield from _unspooled(Path(folder, str(number)))
+            if failure:
+                raise failure
 
 
-def results_of(
-    work: Callable[[Any], Iterable[Any]], tasks: list[list[Any]], workers: int
-) -> Generator[Any, None, None]:
-    stopped, stop = multiprocessing.Pipe(duplex=False)
-    with (
-        stopped,
-        stop,
-        TemporaryDirectory(prefix="agent-events-", ignore_cleanup_errors=True) as folder,
-        ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(work, stopped, folder)) as pool,
-    ):
-        spools = (Path(folder, str(number)) for number in range(len(tasks)))
-        started = ((spool, pool.submit(_run, task, spool)) for spool, task in zip(spools, tasks, strict=True))
-        try:
-            running = deque(islice(started, _TASKS_AHEAD * workers))
-            while running:
-                spool, task = running.popleft()
-                if isinstance(task.exception(), BrokenExecutor):
-                    task.result()
-                yield from _unspooled(spool)
-                task.result()  # raises what `work` raised, after the results that came before
-                running.extend(islice(started, 1))
-        except BaseException as error:
-            stop.send(None)
-            if isinstance(error, BrokenExecutor):
-                raise ChildProcessError("a worker process was killed; try --jobs 1") from None
-            raise
-
-
-def _run(items: list[Any], spool: Path) -> None:
-    with spool.open("wb") as file:
-        for item in items:
-            for result in _work(item):
-                pickle.dump(result, file, pickle.HIGHEST_PROTOCOL)
+def _received(report: Any) -> Any:
+    try:
+        return report.recv()
+    except EOFError:
+        raise ChildProcessError("a worker process was killed; try --jobs 1") from None
 
 
 def _unspooled(spool: Path) -> Iterator[Any]:
-    if spool.exists():  # unless the task could not be sent
-        with spool.open("rb") as file:
-            while file.peek(1):
-                yield pickle.load(file)
-        spool.unlink()
+    with spool.open("rb") as file:
+        while file.peek(1):
+            yield pickle.load(file)
+    spool.unlink()
 
 
-def _start_worker(work: Callable[[Any], Iterable[Any]], stopped: Connection, folder: str) -> None:
-    global _work
-    _work = work
-
-    def end_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        if stopped not in wait([parent.sentinel, stopped]) or not parent.is_alive():
-            shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)
-
+def _serve(work: _Work, tasks: list[list[Any]], queue: Any, report: Connection, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then stops the workers
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.stack_size(1 << 18)
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
+    while True:
+        number, failure = queue.get(), None
+        try:
+            with Path(folder, str(number)).open("wb") as spool:
+                for item in tasks[number]:
+                    for result in work(item):
+                        pickle.dump(result, spool, pickle.HIGHEST_PROTOCOL)
+        except Exception as error:
+            failure = error
+        with suppress(BrokenPipeError):  # the parent has died, and the other thread is tidying up
+            report.send((number, failure))
+
+
+def _end_with_parent(folder: str) -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)

@@ -32,6 +32,7 @@ class Broken(NamedTuple):
 
 class Fault(Enum):
     TOO_LARGE = Code.TOO_LARGE, f"the event is larger than the limit of {MAX_EVENT_BYTES >> 20} MiB"
+    UNCLOSED = Code.TOO_LARGE, f"the event does not close within the limit of {MAX_EVENT_BYTES >> 20} MiB"
     CUT_EVENT = Code.CUT_OFF, "the input is cut off in the middle of an event"
     CUT_ARRAY = Code.CUT_OFF, "the array is cut off before its closing ]"
     WIDE_TEXT = Code.NOT_JSON, "the input is UTF-16 or UTF-32; save it as UTF-8"

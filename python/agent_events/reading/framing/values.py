@@ -17,7 +17,7 @@ _SCALAR_END = re.compile(rb"[,\]{\n\0]")
 _NOT_NUL = re.compile(rb"[^\0]")
 _PREFIXED = re.compile(rb'[^{"\n]++\{\s*"')
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a]")  # but none that a terminal's log may hold
-_AFTER_BINARY = re.compile(rb'\n(?=\{"|data: \{)')
+_AFTER_BINARY = re.compile(rb'\n(?=[ \t]{0,99}(?:data: ?)?\{\s{0,99}")')
 _FIELD = re.compile(rb"[\w-]+(?::|\Z)")
 
 
@@ -52,7 +52,7 @@ class Values:
         else:
             head = data[:HEAD_BYTES]
             yield from self._discard(scan)
-            yield Fault.TOO_LARGE.at(head, line, offset, buffer.line)
+            yield (Fault.TOO_LARGE if scan.closed else Fault.UNCLOSED).at(head, line, offset, buffer.line)
         return False
 
     def _is_one_value(self, end: int) -> bool:
