@@ -41,8 +41,6 @@ def main() -> None:
         for language in clients.CLIENTS:
             if re.search(options.pattern, language):
                 clients.race(language, workloads, Path(folder))
-        if re.search(options.pattern, "TypeScript"):
-            processes.typescript(workloads, Path(folder))
 
 
 main()

@@ -20,6 +20,7 @@ class Client(NamedTuple):
 
 
 CLIENTS = {
+    "typescript": Client(1, "typed-events", ["cd events && npm install", "npm install", "node bench.mjs"]),
 }
 
 

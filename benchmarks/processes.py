@@ -1,6 +1,5 @@
-"""Whole processes against their peers: the command, a cold import, and the TypeScript package."""
+"""Whole processes against their peers: the command, and a cold import."""
 
-import json
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -9,11 +8,10 @@ from pathlib import Path
 
 from agent_events.runtime.bundles import BUNDLE_SUFFIX, BUNDLES
 
-from .timing import Race, report
+from .timing import Race
 from .workloads import FAMILIES, Workloads, texts
 
 BIN = Path(sys.executable).parent
-TYPESCRIPT = Path(__file__).parent.parent / "typescript"
 
 _FIRST_EVENT = "from agent_events import {0}; {0}.parse({1!r})"
 _PEERS_FIRST_EVENT = """
@@ -53,13 +51,3 @@ def races(workloads: Workloads, folder: Path) -> Iterator[Race]:
         ours = partial(run, [BIN / "agent-events", "validate", log])
         peer = partial(run, [*_PEERS_VALIDATE, BUNDLES / f"{family}{BUNDLE_SUFFIX}", log])
         yield Race(f"validate {workload} {family}", 4, 1_000_000, ours, peer, rounds=3)
-
-
-def typescript(workloads: Workloads, folder: Path) -> None:
-    run(["npm", "install", "--silent", "--no-package-lock"], cwd=TYPESCRIPT)
-    run(["npm", "run", "--silent", "build"], cwd=TYPESCRIPT)
-    cases = [(family, workload) for family in FAMILIES for workload in ("small", "mixed", "nested")]
-    for family, workload in [*cases, ("mobilerun", "screenshots")]:
-        lines = texts(getattr(workloads, workload)(family))
-        times = json.loads(run(["node", TYPESCRIPT / "bench.mjs", family, write_log(folder / "ts", lines)]))
-        report(f"TypeScript {workload} {family}", 1, len(lines), times["ours"], times["peer"])

@@ -14,7 +14,7 @@ from agent_events.contract.seniority import keep_names
 from agent_events.runtime.bundle import BUNDLE_SUFFIX, VECTORS_SUFFIX
 from agent_events.runtime.family import Family
 
-from . import contract_files, python
+from . import contract_files, python, typescript
 from .python.reference import reference_page
 from .writing import Plan
 
@@ -56,6 +56,13 @@ def plan_packages(plan: Plan, families: list[Family[Any]], folder: Path, docs: P
     for family in families:
         _plan_family(plan, family, folder / family.name, "...catalog", bundles, page(family.name))
     plan.files |= python.tidy({catalog: python.catalog_module(families, are_many=True)})
+
+
+def plan_typescript(plan: Plan, families: list[Family[Any]], folder: Path) -> None:
+    """The TypeScript modules of these families, in `folder`."""
+    modules = typescript.sources([*map(contract_of, families)])
+    plan.files |= {folder / name: text for name, text in modules.items()}
+    plan.outdated += [*folder.glob("runtime/*.ts"), *folder.glob("families/*/*.ts")]
 
 
 def _plan_family(

@@ -36,19 +36,10 @@ def checkout(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def install(tmp_path_factory):
-    """Makes a user's project that has installed `npm pack` of a checkout."""
-
-    def make(checkout):
-        project = tmp_path_factory.mktemp("project")
-        shutil.copytree(Path(__file__).parent / "project", project, dirs_exist_ok=True)
-        run("npm", "pack", "--pack-destination", project, cwd=checkout / "typescript")
-        run("npm", "install", "--offline", "--no-audit", *project.glob("*.tgz"), cwd=project)
-        return project
-
-    return make
-
-
-@pytest.fixture(scope="session")
-def project(install, checkout):
-    return install(checkout)
+def project(checkout, tmp_path_factory):
+    """A user's project that has installed `npm pack` of the checkout."""
+    project = tmp_path_factory.mktemp("project")
+    shutil.copytree(Path(__file__).parent / "project", project, dirs_exist_ok=True)
+    run("npm", "pack", "--pack-destination", project, cwd=checkout / "typescript")
+    run("npm", "install", "--offline", "--no-audit", *project.glob("*.tgz"), cwd=project)
+    return project

@@ -27,6 +27,10 @@ class Toolchain(NamedTuple):
 
 
 TOOLCHAINS = {
+    # Its build is strict tsc.
+    "typescript": Toolchain(
+        ["npm install --no-audit --no-fund", "npm test"], []
+    ),
 }
 
 

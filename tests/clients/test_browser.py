@@ -22,11 +22,27 @@ FLAGS = [
     *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
 ]
 
+EVENTS = [{"type": "text-delta", "text": "é😀"}, {"type": "ScreenshotEvent", "screenshot": "AAAA"}]
+FIRST, SECOND = (json.dumps(event, ensure_ascii=False) for event in EVENTS)
+STREAMS = {
+    "jsonl": f'\ufeff{FIRST}\r\n\r\n{{"type":"text-delta"}}\r\n\r\n{SECOND}\r\n\r\n{FIRST[:-4]}',
+    "sse": f'data: {FIRST}\n\ndata: {{"type":"text-delta"}}\n\ndata: {SECOND}\n\ndata: {FIRST[:-4]}',
+}
+
 
 class Page(SimpleHTTPRequestHandler):
     def end_headers(self):
         self.send_header("Content-Security-Policy", "default-src 'self'")
         super().end_headers()
+
+    def do_GET(self):
+        if not self.path.startswith("/stream/"):
+            return super().do_GET()
+        self.send_response(200)
+        self.end_headers()
+        body = STREAMS[self.path.removeprefix("/stream/")].encode()
+        for start in range(0, len(body), 5):
+            self.wfile.write(body[start : start + 5])
 
     def do_POST(self):
         self.server.reports.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
@@ -60,3 +76,9 @@ def test_passes_every_vector_and_records_a_bus(report, family):
         assert verdict["isValid"] == ("line" in verdict) == vector["valid"], vector["name"]
     first = next(verdict["line"] for verdict in verdicts if "line" in verdict)
     assert report["families"][family]["recorded"] == [first + "\n"]
+
+
+@pytest.mark.parametrize("layout", STREAMS)
+def test_reads_a_fetch_body_and_loses_nothing(report, layout):
+    expected = [[1, "apex", EVENTS[0]], [3, "missing"], [5, "mobilerun", EVENTS[1]], [7, "cut_off"]]
+    assert report["read"][layout] == expected

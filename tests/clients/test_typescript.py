@@ -1,169 +1,140 @@
-"""The npm package, as a user has it after installing the output of `npm pack`."""
+"""The TypeScript emitter, on what the shared tests of every language's package leave out."""
 
-import base64
 import json
-import re
 import shutil
-from importlib.metadata import version
 
 import pytest
-from agent_events_codegen.oracle import Oracle
+from click.testing import CliRunner
 
-import agent_events
-from agent_events import InvalidEvent, dumps
-from agent_events.catalog import BUNDLES, FAMILIES
-from agent_events.contract.loading import load_family
-from agent_events.runtime.limits import MAX_INTEGER
-from clients.toolchains import ROOT, copy_source, run, vectors
-
-each_family = pytest.mark.parametrize("family", list(FAMILIES))
-
-ODD_VALUES = [None, True, -1, 1.5, 2**53, "", "7\n", "\x7f\x85\u2028\u202e\u2066\ud83d", [], [None, {}], {}]
+from agent_events.cli import main
+from clients.packages import build_and_test, vendor, write_package
+from clients.toolchains import ROOT, run
 
 
-def judged(project, family, cases):
-    verdicts = json.loads(run("node", "node.mjs", family, cwd=project, input=json.dumps(cases)).stdout)
-    return zip(cases, verdicts, strict=True)
+def write_schemas(folder, **events):
+    folder.mkdir(parents=True)
+    for title, properties in events.items():
+        event = {"title": title, "type": "object", "properties": properties, "required": [*properties]}
+        (folder / f"{title}.json").write_text(json.dumps(event))
+    return folder
 
 
-def source_of(case):
-    return case["text"] if "text" in case else base64.b64decode(case["base64"])
+def compile_and_run(folder, code):
+    """Compiles a program beside a package under strict tsc, and gives the lines that it prints."""
+    (folder / "program.mts").write_text(code, "utf-8")
+    options = ["--ignoreConfig", "--strict", "--target", "es2022", "--module", "nodenext"]
+    run("npx", "tsc", *options, "program.mts", cwd=folder)
+    return run("node", "program.mjs", cwd=folder).stdout.splitlines()
 
 
-def as_doubles(text):
-    return json.loads(text, parse_int=lambda n: int(n) if abs(int(n)) <= MAX_INTEGER else float(n))
+def test_the_npm_package_has_the_source_that_vendor_writes(package):
+    committed = ROOT / "typescript/src"
+    for file in {*committed.rglob("*.ts")} - {committed / "index.ts"}:
+        assert file.read_bytes() == (package("typescript") / "src" / file.relative_to(committed)).read_bytes()
 
 
-def mutations(value):
-    """`value` with each part in turn replaced or dropped, and each object with several faults at once."""
-    yield from ODD_VALUES
-    if isinstance(value, dict):
-        yield dict.fromkeys(value, 0)
-        for key, item in value.items():
-            yield {key: item}
-            yield {other: value[other] for other in value if other != key}
-            yield from (value | {key: changed} for changed in mutations(item))
-    elif isinstance(value, list) and value:
-        yield from ([*value, changed] for changed in mutations(value[0]))
+def test_awkward_names_are_usable(package):
+    code = """
+        import * as awkward from "typed-events/awkward";
+        const model: awkward.Model = { a: "" };
+        const event: awkward.StreamEvent_ = { kind: "names", model, größe: "", "+1": "", _id: "" };
+        console.log(awkward.stringify(event), awkward.isStreamEvent(event));
+        console.log(awkward.isValid({ kind: "names", constructor: 1 }));
+        // @ts-expect-error: a tuple's items keep their types
+        const wrong: awkward.Containers = { kind: "containers", pair: [1] };
+    """
+    assert compile_and_run(package("typescript"), code) == [
+        '{"kind":"names","model":{"a":""},"größe":"","+1":"","_id":""} true',
+        "false",
+    ]
 
 
-def mutated_examples(bundle):
-    examples = [example for each in bundle["definitions"].values() for example in each.get("examples", ())]
-    return [{"text": json.dumps(value)} for each in examples for value in (each, *mutations(each))]
+def test_nested_unions_take_no_exponential_time(package):
+    code = """
+        import { InvalidEvent, isValid, parse } from "typed-events/awkward";
+        const nested = (leaf: string) =>
+          `{"kind":"unions","sum":${'{"a":1,"b":1,"left":'.repeat(120)}${leaf}${"}".repeat(120)}}`;
+        console.log(isValid(nested("1")));
+        try {
+          parse(nested("null"));
+        } catch (error) {
+          console.log((error as InvalidEvent).problems.map(({ pointer }) => pointer).join());
+        }
+    """
+    assert compile_and_run(package("typescript"), code) == ["true", "/sum" + "/left" * 120]
 
 
-def type_check(checkout, project, *files, module="nodenext", resolution="nodenext"):
-    tsc = checkout / "typescript/node_modules/typescript/bin/tsc"
-    options = ["--strict", "--target", "es2022", "--module", module, "--moduleResolution", resolution]
-    run("node", tsc, *options, *files, cwd=project)
+def test_the_verdict_on_a_big_integer_is_on_its_digits(package):
+    code = """
+        import { isValid } from "typed-events/awkward";
+        const valid = (field: string) =>
+          isValid(`{"kind":"scalars","surely":null,"free":"18446744073709551616",${field}}`);
+        console.log(valid('"wide":18446744073709551615'), valid('"wide":18446744073709551616'));
+        console.log(valid('"even":9007199254740994'), valid('"even":9007199254740993'));
+        console.log(isValid('{"kind":"containers","set":[9007199254740992,9007199254740993]}'));
+    """
+    assert compile_and_run(package("typescript"), code) == ["true false", "true false", "true"]
 
 
-@each_family
-def test_passes_every_vector(project, family):
-    for vector, verdict in judged(project, family, vectors(family)):
-        assert verdict["isValid"] == ("line" in verdict) == vector["valid"], vector["name"]
-        if "pointer" in vector:
-            assert [each["pointer"] for each in verdict["problems"]] == [vector["pointer"]], vector["name"]
-
-
-@each_family
-def test_agrees_with_python_on_verdicts_problems_and_round_trips(project, family):
-    parse = getattr(agent_events, family).parse
-    cases = vectors(family) + mutated_examples(agent_events.schema(family))
-    for case, verdict in judged(project, family, cases):
-        try:
-            event, expected = parse(source_of(case)), []
-        except InvalidEvent as error:
-            expected = [(each.pointer, each.code) for each in error.problems]
-        if re.search(": (NaN|-?Infinity)$", case.get("name", "")):
-            expected = [("", expected[0][1])]  # JSON.parse stops at the word, before there is a place
-        assert [(each["pointer"], each["code"]) for each in verdict.get("problems", ())] == expected, case
-        assert verdict["isValid"] == (not expected), case
-        if not expected:
-            assert verdict["guards"] == [f"is{type(event).__name__}"], case
-            assert as_doubles(dumps(parse(verdict["line"]))) == as_doubles(dumps(event)), case
-
-
-def test_writes_every_character_as_python_does(project):
-    characters = " ".join(map(chr, [*range(0x10000), 0x1F600]))
-    line = dumps(agent_events.apex.TextDeltaEvent(text=characters))
-    [(_, verdict)] = judged(project, "apex", [{"text": line}])
-    assert verdict["line"] == line
-
-
-def test_ships_the_bundles_and_needs_nothing(project):
-    package = project / "node_modules/agent-events"
-    assert [each.name for each in package.parent.glob("[!.]*")] == ["agent-events"]
-    assert json.loads((package / "package.json").read_bytes())["version"] == version("agent-events")
-    assert (package / "LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
-    for file in BUNDLES.iterdir():
-        script = f"fs.readFileSync(require.resolve('agent-events/bundles/{file.name}'), 'utf8')"
-        shipped = run("node", "--input-type=commonjs", "-p", script, cwd=project).stdout
-        assert shipped == file.read_text("utf-8") + "\n"
-
-
-def test_its_own_tests_pass_against_the_installed_package(project):
-    tests = copy_source("typescript/test", project)
-    (project / "tests").mkdir()
-    shutil.copy(ROOT / "tests/bus-scenarios.json", project / "tests")
-    report = run("node", "--test", "--test-reporter=tap", *tests.glob("*.test.mjs"), cwd=project).stdout
-    scenarios = json.loads((ROOT / "tests/bus-scenarios.json").read_bytes())["scenarios"]
-    assert {each["name"] for each in scenarios} <= {*re.findall(r"ok \d+ - (.*)", report)}
-
-
-@pytest.mark.parametrize(("module", "resolution"), [("nodenext", "nodenext"), ("esnext", "bundler")])
-def test_types_narrow_under_strict_tsc(checkout, project, module, resolution):
-    type_check(checkout, project, "--noEmit", "types.ts", module=module, resolution=resolution)
-
-
-def test_the_code_in_the_docs_compiles_and_prints_what_it_says(checkout, project):
-    blocks = re.findall(r"```ts\n(.*?)```", (ROOT / "docs/typescript.md").read_text("utf-8"), re.DOTALL)
-    assert blocks
-    for number, block in enumerate(blocks):
-        (project / f"docs{number}.ts").write_text(block, "utf-8")
-        type_check(checkout, project, f"docs{number}.ts")
-        printed = run("node", f"docs{number}.js", cwd=project).stdout
-        assert printed.splitlines() == re.findall("// prints: (.*)", block)
-
-
-@each_family
-def test_the_benchmark_times_both_contenders(checkout, project, tmp_path, family):
-    lines = [each["text"] for each in vectors(family) if each["level"] == "schema"]
-    (tmp_path / "log.jsonl").write_text("\n".join(lines), "utf-8")
-    seconds = json.loads(
-        run("node", checkout / "typescript/bench.mjs", family, tmp_path / "log.jsonl").stdout
+def test_a_family_with_no_tag_takes_its_type_from_outside(tmp_path):
+    schemas = write_schemas(
+        tmp_path / "hooks", Opened={"n": {"type": "integer"}}, Closed={"why": {"type": "string"}}
     )
-    assert list(seconds) == ["ours", "peer"]
-    assert all(each > 0 for each in seconds.values())
+    folder = build_and_test(write_package(tmp_path / "package", "typescript", [schemas]), "typescript")
+    code = r"""
+        import { AgentEventBus, eventTypes, parse, read, record } from "typed-events/hooks";
+        const [closed, opened] = eventTypes;
+        console.log(parse('{"n":1}', { type: "Opened" }).n + 1);
+        let log = `event: ${opened}\ndata: {"n":1,"why":""}\n\ndata: {"why":""}\n\n`;
+        log += `event: ${closed}\ndata: {"n":1}\n\n`;
+        const bus = new AgentEventBus();
+        record(bus, (line) => (log += line), { envelope: true });
+        bus.emit("Opened", { n: 1 });
+        const onInvalid = (error: Error) => console.log(error.message);
+        for await (const { type, event } of read(log, { onInvalid }))
+          console.log(type, Object.keys(event).join());
+    """
+    assert compile_and_run(folder, code) == [
+        "2",
+        "Opened n,why",
+        "Closed why",
+        "line 7: Closed: /why: missing; expected a string",
+        "Opened n",
+    ]
 
 
-def test_a_new_family_needs_no_code(checkout, install, tmp_path):
-    """With the keywords and awkward names that no shipped family has."""
-    example = {"type": 'it\'s "new"', "code": "😀😀", "tags": ["a"], "scores": {"unit": "m", "a": 0.5}}
-    scores = {"properties": {"unit": {"type": "string"}}, "additionalProperties": {"type": "number"}}
-    event = {
-        "title": "Http2xxEvent",
-        "description": "Ends a comment */ throw 1 /* and ${more}",
-        "examples": [example],
-        "type": "object",
-        "required": ["type", "code"],
-        "properties": {
-            "type": {"const": example["type"]},
-            "code": {"type": "string", "minLength": 2, "maxLength": 2},
-            "tags": {"type": "array", "minItems": 1, "items": {"enum": ["a", *map(str, range(300))]}},
-            "scores": {"type": "object"} | scores,
-            "constructor": {"type": "boolean"},
-        },
-    }
-    (tmp_path / "newcomer").mkdir()
-    (tmp_path / "newcomer/event.json").write_text(json.dumps(event))
-    bundle = load_family(tmp_path / "newcomer").bundle.document
-    grown = shutil.copytree(checkout, tmp_path / "checkout", symlinks=True)
-    (grown / "python/agent_events/bundles/newcomer.schema.json").write_text(json.dumps(bundle))
+@pytest.mark.parametrize(
+    ("field", "options", "complaint"),
+    [
+        ({"type": "array", "contains": {"const": 1}}, [], "Added.json#/properties/x/contains"),
+        ({"type": "string"}, ["--package", "Not A Name"], "npm package"),
+    ],
+)
+def test_refuses_what_it_cannot_write(tmp_path, field, options, complaint):
+    schemas = write_schemas(tmp_path / "shop", Added={"type": {"const": "added"}, "x": field})
+    assert complaint in vendor(
+        tmp_path / "out", "--lang", "typescript", "--family", schemas, *options, status=2
+    )
 
-    oracle, codes = Oracle(bundle), set()
-    for case, verdict in judged(install(grown), "newcomer", mutated_examples(bundle)):
-        assert verdict["isValid"] == oracle.accepts_text(case["text"].encode()), case
-        assert verdict["guards"] == ["isHttp2xxEvent"] if verdict["isValid"] else verdict["problems"], case
-        codes |= {(each["pointer"], each["code"]) for each in verdict.get("problems", ())}
-    assert {("/code", "bad_length"), ("/tags", "bad_length"), ("/scores/a", "wrong_type")} <= codes
+
+def test_codegen_writes_checks_and_removes_the_modules(tmp_path, monkeypatch):
+    def codegen(*options):
+        return CliRunner().invoke(main, ["codegen", *options]).exit_code
+
+    for name in ("shop", "bank"):
+        write_schemas(tmp_path / "schemas" / name, Added={"type": {"const": "added"}})
+    (tmp_path / "pyproject.toml").write_text('[tool.agent-events]\nschemas = "schemas"\ntypescript = "web"\n')
+    monkeypatch.chdir(tmp_path)
+    assert [codegen("--check"), codegen(), codegen("--check")] == [1, 0, 0]
+    shutil.rmtree(tmp_path / "schemas/bank")
+    assert [codegen("--check"), codegen()] == [1, 0]
+    assert [each.name for each in (tmp_path / "web/families").iterdir()] == ["shop"]
+
+
+def test_the_example_prints_a_log_and_its_problems(package, tmp_path):
+    folder = shutil.copytree(ROOT / "examples/typescript", tmp_path / "example", ignore=lambda *_: ["events"])
+    (folder / "events").symlink_to(package("typescript"))
+    run("npm", "install", "--no-audit", "--offline", cwd=folder)
+    (folder / "log").write_text('{"type":"text-delta"}\n{"type":"text-delta","text":"a"}\n')
+    done = run("node", "main.mjs", "log", cwd=folder, status=1)
+    assert (done.stdout, done.stderr) == ('"a"\n', "line 1: text-delta: /text: missing; expected a string\n")

@@ -103,6 +103,15 @@ test("a misspelt event name is refused", () => {
   assert.throws(() => new AgentEventBus().on("text_delta", () => {}), /did you mean "text-delta"/);
 });
 
+test("the static attachChild takes the child first, and needs no parent", () => {
+  const [child, parent, got] = [new AgentEventBus(), new AgentEventBus(), []];
+  AgentEventBus.attachChild(child, undefined, "w0");
+  AgentEventBus.attachChild(child, parent, "w1");
+  parent.on("text-delta", (payload) => got.push(payload));
+  child.emit("text-delta", { text: "a" });
+  assert.deepEqual(got, [{ text: "a", subagentId: "w1", sessionId: "w1" }]);
+});
+
 test("buses cannot form a ring", () => {
   const [top, middle, bottom] = [new AgentEventBus(), new AgentEventBus(), new AgentEventBus()];
   top.attachChild(middle.attachChild(bottom, "b"), "m");

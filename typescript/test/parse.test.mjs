@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inspect } from "node:util";
 import { runInNewContext } from "node:vm";
-import { InvalidEvent, MAX_EVENT_BYTES, UnknownEventType } from "agent-events";
+import { InvalidEvent, MAX_EVENT_BYTES, parse as parseAny, UnknownEventType } from "agent-events";
 import * as apex from "agent-events/apex";
 import * as mobilerun from "agent-events/mobilerun";
 import * as pandaagi from "agent-events/pandaagi";
@@ -110,16 +110,33 @@ test("an error is short and printable, and logging it does not print the event",
   const event = { type: "step-finish", messages: `\x1b[2J\u202e${"x".repeat(9999)}`, key: "secret" };
   const error = refusal(() => parse(event));
   assert.equal(error.raw, event);
-  assert.match(
-    error.message,
-    /^step-finish: \/messages: expected an array, got "\\u001b\[2J\\u202ex{32}\.\.\."$/,
-  );
+  assert.equal(error.message, "step-finish: /messages: expected an array, got a string");
   assert.doesNotMatch(inspect(error), /secret/);
   assert.deepEqual(JSON.parse(JSON.stringify(error)), {
     type: "step-finish",
     problems: error.problems,
     problem_count: 1,
   });
+});
+
+test("an error quotes no free text", () => {
+  const secret = "sk-a1b2c3d4";
+  const sources = [
+    `{"type":"text-delta","text":${secret}}`,
+    secret,
+    `"${secret}"`,
+    `${secret} in JSON at position 4711`,
+    { type: secret },
+    { type: "step-finish", messages: secret },
+    { type: "subagent-complete", subagentId: "w1", status: secret },
+    { type: "trace-record", record: { type: secret } },
+  ];
+  for (const source of sources) {
+    for (const error of [refusal(() => parse(source)), refusal(() => parseAny(source))])
+      assert.doesNotMatch(inspect(error) + JSON.stringify(error), /a1b|4711/);
+  }
+  const misspelt = { type: "subagent-complete", subagentId: "w1", status: "done" };
+  assert.match(refusal(() => parse(misspelt)).message, /expected one of "completed", "failed", got "done"$/);
 });
 
 test("the list of problems has an end", () => {
@@ -130,7 +147,7 @@ test("the list of problems has an end", () => {
     pinnedToolCallIds: Array(50_000).fill(1),
   };
   const error = refusal(() => parse(event));
-  assert.deepEqual([error.problems.length, error.toJSON().problems.length], [1000, 10]);
+  assert.deepEqual([error.problems.length, error.hasMore, error.toJSON().problems.length], [1000, true, 10]);
 });
 
 test("64 MiB is the limit, counted in UTF-8", () => {

@@ -3,7 +3,7 @@ import { EventEmitter } from "node:events";
 import { test } from "node:test";
 import { setImmediate as settled } from "node:timers/promises";
 import { runInNewContext } from "node:vm";
-import { AgentEventBus, parse, record } from "agent-events/apex";
+import { AgentEventBus, parse, read, record } from "agent-events/apex";
 
 /** An EventEmitter passes on whatever a listener throws, so it shows that the recorder throws nothing. */
 function recorded(type, payload) {
@@ -30,6 +30,29 @@ test("each event is one line, until the recording is stopped", () => {
     '{"type":"text-delta","text":"a\\n\\u2028\\ud83d"}\n',
     '{"type":"reasoning-start","subagentId":"w1","sessionId":"w1"}\n',
   ]);
+});
+
+test("an envelope has the time and the run, and is read back", async (t) => {
+  t.mock.timers.enable({ apis: ["Date"], now: 1e12 });
+  const [bus, lines] = [new AgentEventBus(), []];
+  record(bus, (line) => lines.push(line), { run: "night\u2028" });
+  record(bus, (line) => lines.push(line), { envelope: true });
+  // The envelope's own level does not count.
+  const error = JSON.parse("[".repeat(127) + "]".repeat(127));
+  bus.emit("error", { error });
+  bus.emit("text-delta", { text: "a" });
+  assert.doesNotMatch(lines[0], /\u2028/);
+  const entries = [];
+  for await (const entry of read(lines.join(""))) entries.push(entry);
+  const [named, unnamed, , later] = entries.map(({ envelope }) => envelope);
+  assert.deepEqual(
+    [named.run, named.time, named.attributes.type],
+    ["night\u2028", new Date(1e12), "apex.error"],
+  );
+  assert.match(unnamed.run, /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/);
+  assert.equal(later.run, unnamed.run);
+  assert.equal(new Set(entries.map(({ envelope }) => envelope.attributes.id)).size, 4);
+  assert.deepEqual(entries[0].event, { type: "error", error });
 });
 
 test("a payload cannot change its event's type", () => {

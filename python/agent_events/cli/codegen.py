@@ -70,7 +70,7 @@ def command(schemas: str | None, out: Path | None, tag: str | None, check: bool)
 
 
 def _plan_project(plan: Plan) -> None:
-    from agent_events_codegen.packages import plan_package, plan_packages
+    from agent_events_codegen.packages import plan_package, plan_packages, plan_typescript
 
     project = find_project()
     root, table = project
@@ -88,5 +88,7 @@ def _plan_project(plan: Plan) -> None:
     for name, family in table.families.items():
         if family.python:
             attempt(lambda: plan_package(plan, project.load(name), root / family.python))  # noqa: B023
+    if modules := table.typescript:
+        attempt(lambda: plan_typescript(plan, [*map(project.load, project.families())], root / modules))
     if not plan.files and not plan.faults:
         raise ContractError("give SCHEMAS and --out, or set `schemas` and `python` in pyproject.toml")

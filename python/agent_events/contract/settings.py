@@ -30,6 +30,7 @@ class Table(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     schemas: str | None = None
     python: str | None = None
     docs: str | None = None
+    typescript: str | None = None  # a folder for the modules of every configured family
     families: dict[str, FamilySettings] = {}
 
 

@@ -1,5 +1,5 @@
 // Compiled, never run. A @ts-expect-error fails the compilation if its line is accepted.
-import { InvalidEvent, type UnknownEvent } from "agent-events";
+import { InvalidEvent, parse, read, type UnknownEvent } from "agent-events";
 import * as apex from "agent-events/apex";
 import * as mobilerun from "agent-events/mobilerun";
 import * as pandaagi from "agent-events/pandaagi";
@@ -29,6 +29,17 @@ apex.stringify(anything);
 apex.stringify({ type: "text-delta", text: "", subagentID: "w1" });
 // @ts-expect-error: an id is absent, never null
 apex.stringify({ type: "text-delta", text: "", messageId: null });
+
+const entry = parse(body);
+if (entry.family === "pandaagi") typeOf(entry.event).is<pandaagi.StreamEvent>(true);
+for await (const { family, event } of read(await fetch("/events"), { allowUnknown: true })) {
+  if (family === "apex" && event.type === "text-delta") typeOf(event.text).is<string>(true);
+}
+for await (const { event } of apex.read((await fetch("/events")).body))
+  typeOf(event).is<apex.StreamEvent>(true);
+typeOf(apex.parse(body, { type: "text-delta" })).is<apex.TextDeltaEvent>(true);
+[body].filter(apex.isValid);
+apex.AgentEventBus.attachChild(new apex.AgentEventBus(), new apex.AgentEventBus(), "w1");
 
 declare const value: unknown;
 if (mobilerun.isScreenshotEvent(value)) typeOf(value).is<mobilerun.ScreenshotEvent>(true);
