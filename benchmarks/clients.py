@@ -21,6 +21,7 @@ class Client(NamedTuple):
 
 CLIENTS = {
     "typescript": Client(1, "typed-events", ["cd events && npm install", "npm install", "node bench.mjs"]),
+    "go": Client(5, "events", ["go mod tidy", "go run ."]),
 }
 
 

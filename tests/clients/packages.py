@@ -31,6 +31,8 @@ TOOLCHAINS = {
     "typescript": Toolchain(
         ["npm install --no-audit --no-fund", "npm test"], []
     ),
+    # -trimpath lets packages in different folders share the build cache.
+    "go": Toolchain(["go test ./..."], ["! gofmt -l . | grep .", "go vet ./..."], {"GOFLAGS": "-trimpath"}),
 }
 
 
