@@ -22,6 +22,7 @@ from .inputs import PATH, exclude_option, family_option, find_inputs, jobs_optio
 # `as_line` escapes every line end, so an event cannot break out of its frame.
 FRAMES = {"jsonl": ("", "\n"), "sse": ("data: ", "\n\n")}
 _VIEWS = ("ag-ui", "otlp")
+_encode_into = msgspec.json.Encoder().encode_into
 
 
 @click.command("convert")
@@ -77,5 +78,13 @@ def _framed(start: str, end: str, outcome: Valid | Checked, _: object) -> str:
     if isinstance(outcome, Valid):
         texts = [msgspec.json.format(text, indent=-1) for text in outcome.texts]
     else:
-        texts = [encode(outcome.value)[0]]
+        texts = [_compact(outcome.value)]
     return start + (end + start).join(map(as_line, texts)) + end
+
+
+def _compact(value: object) -> bytes:
+    try:
+        _encode_into(value, text := bytearray())  # msgspec's `encode` crashes when memory runs out
+    except UnicodeEncodeError:  # half of a surrogate pair
+        return encode(value)[0]
+    return bytes(text)
