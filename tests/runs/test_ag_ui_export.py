@@ -183,11 +183,10 @@ def test_children_end_before_their_parents(ends):
     spawns = sub_agent("a"), sub_agent("b", parentSubagentId="a"), sub_agent("c", parentSubagentId="b")
     events = converted(*spawns, text("hi", subagentId="c"), STARTED | {"subagentId": "c"}, *ends)
     a, b, c = fields(events, "SUBAGENT_STARTED", "subagentRunId")
-    assert [(event["type"].split("_")[0], event["subagentRunId"]) for event in events[-5:-1]] == [
-        ("TOOL", c),
-        ("SUBAGENT", c),
-        ("SUBAGENT", b),
-        ("SUBAGENT", a),
+    endings = [event for event in events[:-1] if event["type"].endswith(("_END", "_FINISHED", "_ERROR"))]
+    assert [(event["type"].split("_")[0], event["subagentRunId"]) for event in endings] == [
+        *[("TEXT", c), ("TOOL", c)],
+        *[("SUBAGENT", c), ("SUBAGENT", b), ("SUBAGENT", a)],
     ]
 
 

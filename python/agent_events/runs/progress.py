@@ -60,13 +60,13 @@ class Progress:
 
     def _write_call(self, step: Step, delta: do.ToolCallDelta, steps: list[Step]) -> None:
         call = self._find_call(step, delta, delta.name is not None, steps)
-        if delta.text and not call.complete:
+        if delta.text and self._is_being_written(call):
             call.pieces.append(delta.text)
 
     def _end_call(self, step: Step, end: do.ToolCallEnd, steps: list[Step]) -> None:
         step.activity = do.Other(agent=end.agent, time=end.time)
         call = self._calls[end.agent].get(end.id)
-        if call is None or call.complete or call.answered:
+        if call is None or not self._is_being_written(call):
             return
         arguments = do.decoded(call.partial_arguments or "{}")
         step.activity = whole = do.ToolCall(end.id, call.name, arguments, agent=end.agent, time=end.time)
@@ -98,7 +98,7 @@ class Progress:
         # An id may be used again once its call is over.
         if (
             call is None
-            or (anew and (call.answered or call.complete))
+            or (anew and not self._is_being_written(call))
             or (call.name and about.name and call.name != about.name)
         ):
             if call or len(calls) == _REMEMBERED_CALLS:
@@ -112,6 +112,9 @@ class Progress:
         call.name = call.name or about.name
         step.call = call
         return call
+
+    def _is_being_written(self, call: ToolUse) -> bool:
+        return not call.complete and call in self._unanswered[call.agent]
 
     def _give_up(self, call: ToolUse, agent: Agent, cause: do.Activity, steps: list[Step]) -> None:
         if call in self._unanswered[agent.id]:

@@ -74,6 +74,10 @@ class Relay(RunWriter):
                 call = step.call if kind == "TOOL_CALL_CHUNK" else None
             elif step.call:
                 yield from self._release(self._chunks.pop(step.call, []))
+                if type(step.activity) is not do.ToolCall and step.call.id in self._arguments:  # cut short
+                    yield from self._in_span(
+                        {"type": _CALL.closer, _CALL.key: step.call.id, **_CALL.cut}, _CALL
+                    )
         if self._unannounced is not call:
             yield from self._announce()
         if call in self._chunks:
@@ -102,7 +106,7 @@ class Relay(RunWriter):
         kind, id = event["type"], event[span.key]
         names = {key: event[key] for key in (span.key, "subagentRunId") if key in event}
         key = span.opener, id, event.get("subagentRunId") if span is _STEP else None
-        if kind == span.opener and key in self._open:
+        if kind == (span.opener if key in self._open else _CALL.closer):  # it would say nothing new
             return
         if key not in self._open:
             # Only a step's closer needs its agent, and a snapshot can give a message to another.
