@@ -11,13 +11,16 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from agent_events.runtime.bundles import Bundle, family_names
 
-from agent_events import ag_ui, read, schema, summarize
+from agent_events import ag_ui, read, summarize
+from common import EVENT_TYPES, FAMILIES
+from common import examples as examples_of
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
-SAMPLES = ROOT.parent / "shared" / "samples"
+SHARED = ROOT.parent / "shared"
+# AG-UI itself is passed on, so it must be in an order that AG-UI allows: the logs on disk are.
+CONVERTED = [family for family in FAMILIES if family != "ag_ui"]
 
 TEXTS = ["", "a", "b c", "\n\ndata: x\r\n", "\u2028é", "😀", "\ud83d", "\ude00"]
 AGENTS = ["", "one", "two", "three"]
@@ -71,7 +74,7 @@ def accepted(judge, logs, payloads=False):
 
 @cache
 def examples(family):
-    return [each for event in Bundle(schema(family)).events.values() for each in event["examples"]]
+    return [each for name, tag in EVENT_TYPES if name == family for each in examples_of(name, tag)]
 
 
 def generated(families, seed):
@@ -87,7 +90,11 @@ def generated(families, seed):
     return list(read(values, on_invalid=lambda error: None))
 
 
-@pytest.mark.parametrize("folder", [ROOT / "examples" / "logs", SAMPLES], ids=["examples", "samples"])
+@pytest.mark.parametrize(
+    "folder",
+    [ROOT / "examples/logs", SHARED / "samples", SHARED / "recordings", SHARED / "faults/runs"],
+    ids=lambda folder: folder.name,
+)
 @pytest.mark.parametrize("payloads", [False, True])
 def test_logs_on_disk(judge, folder, payloads):
     if not folder.is_dir():
@@ -98,13 +105,13 @@ def test_logs_on_disk(judge, folder, payloads):
 
 def test_the_schemas_examples_alone_and_together(judge):
     logs = {"empty": []}
-    for family in family_names():
+    for family in CONVERTED:
         logs[family] = read(examples(family), family=family)
         logs |= {f"{family} {n}": read([each], family=family) for n, each in enumerate(examples(family))}
     accepted(judge, logs, payloads=True)
 
 
-@pytest.mark.parametrize("families", [*zip(family_names()), family_names()], ids="+".join)
+@pytest.mark.parametrize("families", [*zip(CONVERTED), CONVERTED], ids="+".join)
 def test_generated_streams_give_the_text_and_arguments_of_their_summary(judge, families):
     logs = {str(seed): generated(families, seed) for seed in range(150)}
     for seed, messages in accepted(judge, logs).items():

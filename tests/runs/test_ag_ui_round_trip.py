@@ -17,7 +17,8 @@ def facts(events):
         (
             run.outcome,
             run.text,
-            sorted(agent.text for agent in run.agents.values() if agent.text),
+            # Loosely, since an id that is spawned twice is two sub-agents in AG-UI.
+            sorted("".join(agent.text for agent in run.agents.values()).replace("\n", "")),
             sorted(
                 json.dumps([call.name, call.arguments, call.partial_arguments, call.results, call.failed])
                 for call in run.tool_calls
