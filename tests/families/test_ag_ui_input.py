@@ -7,9 +7,9 @@ from pydantic_ai import Agent, ModelRetry
 from pydantic_ai.models.test import TestModel as ScriptedModel
 from pydantic_ai.ui.ag_ui import AGUIAdapter
 
-from agent_events import ag_ui, read, summarize
+from agent_events import ag_ui, read, summarize, validate
 from agent_events.activities import Outcome
-from common import LOGS, finish, jsonl, run
+from common import LOGS, finish, jsonl
 
 IDS = {"threadId": "thread", "runId": "run"}
 START, FINISH = {"type": "RUN_STARTED", **IDS}, {"type": "RUN_FINISHED", **IDS}
@@ -87,28 +87,27 @@ def test_only_the_assistants_words_are_the_agents_text():
 
 
 @pytest.mark.parametrize(
-    ("events", "reports"),
+    ("events", "words"),
     [
-        ([said("a", messageId="m"), said("b"), FINISH], ["comes before any RUN_STARTED"]),
-        ([START, said("a"), said("b"), FINISH], ["is needed in the first chunk of a message"]),
-        ([START, event("STEP_STARTED", stepName="s"), FINISH], ["the run finishes while the step"]),
+        ([said("a", messageId="m"), said("b"), FINISH], "comes before any RUN_STARTED"),
+        ([START, said("a"), said("b"), FINISH], "is needed in the first chunk of a message"),
+        ([START, event("STEP_STARTED", stepName="s"), FINISH], "the run finishes while the step"),
         (
             [
                 START,
                 *[event("TEXT_MESSAGE_CONTENT", messageId="m", delta="")] * 2,
                 event("RUN_ERROR", message=""),
             ],
-            ["is not open"],
+            "is not open",
         ),
-        ([START, START, FINISH], ["cut off"]),
-        ([START, event("STEP_STARTED"), event("STEP_FINISHED", stepName="s"), FINISH], ["stepName"]),
+        ([START, START, FINISH], "cut off"),
+        ([START, event("STEP_STARTED"), event("STEP_FINISHED", stepName="s"), FINISH], "stepName"),
     ],
 )
-def test_one_fault_of_order_gives_one_report(events, reports):
-    status, out, _ = run("validate", "--order", "--format", "json", "-", stdin=jsonl(*events))
-    *found, _ = out.splitlines()
-    assert (status, len(found)) == (1, len(reports))
-    assert all(words in line for words, line in zip(reports, found, strict=True))
+def test_one_fault_of_order_gives_one_report(events, words, tmp_path):
+    (tmp_path / "log").write_bytes(jsonl(*events))
+    [problem] = validate(tmp_path / "log", order=True)
+    assert words in str(problem)
 
 
 def pydantic_ai_run(*errors):
@@ -140,10 +139,11 @@ def pydantic_ai_run(*errors):
     ],
     ids=["plain", "retry", "error"],
 )
-def test_pydantic_ai(errors, outcome, text, failures):
+def test_pydantic_ai(errors, outcome, text, failures, tmp_path):
     objects, sse = pydantic_ai_run(*errors)
     assert list(map(ag_ui.from_native, objects)) == list(read(objects)) == list(read(sse))
-    assert run("validate", "--order", "--strict", "-", stdin=sse)[0] == 0
+    (tmp_path / "log").write_bytes(sse)
+    assert list(validate(tmp_path / "log", order=True, strict=True)) == []
     [only] = summarize(read(sse)).per_run
     assert (only.id, only.outcome, only.text) == ("run", outcome, text)
     assert [(each.name, each.arguments, each.failed) for each in only.tool_calls] == [

@@ -5,7 +5,7 @@ from dataclasses import field, make_dataclass
 
 import pytest
 
-from agent_events import InvalidEvent, claude_code, dumps, parse, read, summarize
+from agent_events import InvalidEvent, claude_code, dumps, parse, read, summarize, validate
 from agent_events.activities import Outcome
 from common import LOGS, jsonl, run
 
@@ -249,18 +249,20 @@ def test_a_result_held_back_for_background_work_cuts_nothing_off():
 
 
 @pytest.mark.parametrize(
-    ("lines", "status", "words"),
+    ("lines", "passes", "words"),
     [
-        ([*streamed("m", "a"), *streamed("n", "a"), result()], 0, "0 invalid"),
-        ([*streamed("m", "a")[::2], result()], 1, "block 0 is not open"),
-        ([*streamed("m"), streamed("m")[1], result()], 1, "block 0 is already open"),
-        ([INIT, answer("t"), result()], 0, "waits for a result"),
-        ([INIT, call("t")], 1, "cut off"),
+        ([*streamed("m", "a"), *streamed("n", "a"), result()], True, ""),
+        ([*streamed("m", "a")[::2], result()], False, "block 0 is not open"),
+        ([*streamed("m"), streamed("m")[1], result()], False, "block 0 is already open"),
+        ([INIT, answer("t"), result()], True, "waits for a result"),
+        ([INIT, call("t")], False, "cut off"),
     ],
 )
-def test_order(lines, status, words):
-    found, out, err = run("validate", "--order", "-", stdin=jsonl(*lines))
-    assert (found, words in out + err) == (status, True)
+def test_order(lines, passes, words, tmp_path):
+    (tmp_path / "log").write_bytes(jsonl(*lines))
+    validation = validate(tmp_path / "log", order=True)
+    assert [words in problem.message for problem in validation] == [True] * bool(words)
+    assert validation.passed == passes
 
 
 def test_no_view_shows_the_body_of_a_control_response():
@@ -271,6 +273,7 @@ def test_no_view_shows_the_body_of_a_control_response():
         ["show", "--format", "json"],
         ["runs"],
         ["convert", "--to", "ag-ui"],
+        ["convert", "--to", "otlp"],
     ):
         status, out, _ = run(*command, "-", stdin=log)
         assert (status, "example.com" in out) == (0, False)
@@ -279,7 +282,6 @@ def test_no_view_shows_the_body_of_a_control_response():
 def sdk(name, /, *bases, **fields):
     """Stands for the SDK's object, which `nox -s upstream` has in person."""
     kind = make_dataclass(name, [(key, object, field(default=None)) for key in fields], bases=bases)
-    kind.__module__ = "claude_agent_sdk.types"
     return kind(**fields)
 
 

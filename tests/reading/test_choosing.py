@@ -1,6 +1,8 @@
 """Whose event it is, and families that are named."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -138,3 +140,25 @@ def test_a_family_with_no_tag(tmp_path):
     for name, status in (("push", 0), ("star", 1)):
         arguments = "validate", "-", "--family", hooks, "--type", name
         assert run(*arguments, stdin=jsonl({"ref": "r"}) * 3)[0] == status
+
+
+@pytest.mark.parametrize("word", ["result", "user", "system", "CUSTOM"])
+def test_another_agents_use_of_a_common_word_is_still_unknown(word):
+    log = jsonl(delta(), {"type": word, "message": "hello"}, delta())
+    assert [(type(event) is UnknownEvent, event.family) for event in read(log)] == [
+        (False, "apex"),
+        (True, "apex"),
+        (False, "apex"),
+    ]
+
+
+def test_a_wrong_line_is_invalid_once_the_log_has_shown_its_family():
+    with pytest.raises(InvalidEvent):
+        list(read(jsonl(delta(), {"type": "keep_alive"}, {"type": "result"})))
+
+
+def test_reading_one_family_imports_none_that_is_canonical_only():
+    code = "import sys, agent_events; list(agent_events.read(sys.argv[1])); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code, LOGS / "pandaagi.sse"], text=True).split()
+    assert "agent_events.pandaagi" in modules
+    assert {"agent_events.ag_ui", "agent_events.claude_code"}.isdisjoint(modules)

@@ -49,7 +49,8 @@ class Mapper:
             case claude.TaskStartedEvent():
                 yield from self._tasks.start(event, self._is_in_turn)
             case claude.TaskUpdatedEvent():
-                yield from self._tasks.update(event.task_id, event.patch.status, event.patch.error)
+                patch = event.patch
+                yield from self._tasks.update(event.task_id, patch.status, patch.error, patch.end_time)
             case claude.TaskNotificationEvent():
                 yield from self._tasks.update(event.task_id, event.status, event.summary)
             case claude.ConversationResetEvent():
@@ -118,6 +119,8 @@ class Mapper:
         yield from (self._drafts.get(agent) or Draft()).finish(message)
 
     def _user(self, event: claude.UserEvent) -> Iterator[do.Activity]:
+        if event.parent_tool_use_id is not None:  # a sub-agent's prompt is the first of its lines with a time
+            yield from self._work(event.parent_tool_use_id, event.subagent_type, [do.Other()])
         for block in event.message.content if isinstance(event.message.content, list) else ():
             if isinstance(block, claude.ToolResultBlock):
                 result = tool_result(block, event.tool_use_result)

@@ -61,11 +61,9 @@ def _block(block: object) -> object:
 
 
 def _type_of(source: object, types: dict[str, str]) -> str | None:
-    """Other libraries have classes of these names too, but theirs are no dataclasses or lie elsewhere."""
-    ours = (base for base in type(source).__mro__ if base.__module__.startswith("claude_"))
-    return next(
-        (types[base.__name__] for base in ours if base.__name__ in types and is_dataclass(base)), None
-    )
+    """By name, so that the SDK need not be imported."""
+    bases = type(source).__mro__ if is_dataclass(source) else ()
+    return next((types[base.__name__] for base in bases if base.__name__ in types), None)
 
 
 def _fields(source: object) -> dict[str, Any]:

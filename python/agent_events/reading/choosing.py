@@ -38,8 +38,9 @@ class Reading(NamedTuple):
 
 def native_readings(families: Iterable[Family[Any]], value: Any, raw: object) -> list[Reading]:
     """One for each family that knows `value` as a native layout. A family may refuse a layout outright."""
+    asked = [each for each in families if isinstance(value, dict) and not each.canonical_only]
     try:
-        forms = [(each, each.hooks.to_canonical(value)) for each in families if isinstance(value, dict)]
+        forms = [(each, each.hooks.to_canonical(value)) for each in asked]
     except InvalidEvent as error:
         error.raw = raw
         raise

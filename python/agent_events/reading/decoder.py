@@ -129,6 +129,8 @@ class Decoder:
         # A word that is one family's type may also stand in another's native layout.
         others = () if alone else self.families.values()
         readings = self._native([family], value, raw) or self._native(others, value, raw)
+        if family.common_types and not (readings or alone) and self._shown and family.name not in self._shown:
+            return self._unknown(value, raw, type)  # a word of the agent whose log this is
         return self._verdict(readings[0] if readings else Reading(family, value, False), raw, type)
 
     def _native(self, families: Iterable[Family[Any]], value: Any, raw: object) -> list[Reading]:
@@ -153,7 +155,9 @@ class Decoder:
             return Checked(self.previous, name, None, value)
         from ..runtime.explain import explain_type
 
-        raise explain_type(value, raw, self._owners, self._previous_name, "type", type)
+        raise explain_type(
+            value, raw, [each for each in self._owners if each != name], self._previous_name, "type", type
+        )
 
     def _verdict(self, reading: Reading, raw: object, type: str | None) -> Checked:
         family, value, is_converted = reading

@@ -34,6 +34,10 @@ class Family(Generic[E]):
     side_files: tuple[str, ...] = ()
     # Keys that mark a native wrapper, even on a value that would be valid as it stands.
     wrapper_keys: tuple[str, ...] = ()
+    # It has no `to_canonical` hook, so a reader need not import it to ask about another family's event.
+    canonical_only: bool = False
+    # Its types are words that other agents may use too, so one that it refuses need not be its own.
+    common_types: bool = False
     # These two are for the code that is generated from it: its own version, and names chosen by hand.
     version: str | None = None
     names: Mapping[str, str] = field(default_factory=dict, hash=False)
