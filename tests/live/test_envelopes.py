@@ -100,3 +100,10 @@ def test_concurrent_runs_that_share_a_handler_stay_apart(tmp_path):
 def test_a_path_that_cannot_be_written_is_refused_at_once(tmp_path):
     with pytest.raises(FileNotFoundError):
         CloudEventsHandler(tmp_path / "missing/run.jsonl")
+
+
+def test_a_notice_before_its_run_is_named_gets_that_runs_id():
+    notice = {"type": "control_response", "response": {"subtype": "success", "request_id": "1"}}
+    log = jsonl(notice) + (LOGS / "claude_code.jsonl").read_bytes()
+    out = invoke("convert", "-", "--to", "cloudevents", stdin=log)[1]
+    assert {each.get_subject() for each in judged(out)} == {row["run"] for row in rows(log)}

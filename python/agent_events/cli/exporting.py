@@ -7,15 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..live.envelopes import CloudEvents
+from ..live.envelopes import CloudEvents, in_envelopes
 from ..reading.logs import Log
 from ..runs.ag_ui import as_sse, convert
 from ..runs.redaction import Redactor
 from ..runs.spans import Spans
 from ..runs.spans_otlp import OtlpLines
-from ..runs.tracker import NO_KNOWN_EVENT, Tracker
+from ..runs.tracker import NO_KNOWN_EVENT
 from ..runtime.display import printable
-from ..runtime.envelope import Envelope
 from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event, dumps
 from ..runtime.family import Family
@@ -61,7 +60,7 @@ class Export:
 
     def _events(self, log: Log, events: Iterable[Event]) -> None:
         start, end = FRAMES.get(self._target, FRAMES["jsonl"])
-        for event in _with_envelopes(events) if self._target == "cloudevents" else events:
+        for event in in_envelopes(events) if self._target == "cloudevents" else events:
             try:
                 line = self._envelopes.wrap(event, event.envelope) if event.envelope else dumps(event)
             except InvalidEvent as error:  # escapes can take an event past the size limit
@@ -95,14 +94,3 @@ class Export:
         self._reader.exit_status = 1
         sys.stdout.flush()
         print(f"{printable(log.name)}: {message}", file=sys.stderr)
-
-
-def _with_envelopes(events: Iterable[Event]) -> Iterator[Event]:
-    """Each event in an envelope, with the time and the run id that the log gives it."""
-    tracker = Tracker()
-    for event in events:
-        steps = tracker.add(event)
-        time, run, attributes = event.envelope or Envelope()
-        if steps and not attributes:
-            time, run = time or steps[-1].activity.time, run or steps[-1].run.id
-        yield event.within(Envelope(time, run, attributes))

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import count
+from itertools import count, starmap
 from uuid import uuid4
 
 from ..reading.envelopes import NO_FAMILY
+from ..runs.activities import Other
+from ..runs.records import Run
+from ..runs.tracker import Tracker
 from ..runtime.envelope import Envelope
-from ..runtime.events import Event, dumps
+from ..runtime.events import Event, dumps, family_of
 from ..runtime.jsontext import as_line, encode
+
+_MOST_NOTICES = 100
 
 
 class CloudEvents:
@@ -33,6 +40,28 @@ class CloudEvents:
         if envelope.time and not attributes.get("time"):
             attributes["time"] = _rfc3339(envelope.time)
         return f'{as_line(encode(attributes)[0])[:-1]},"data":{dumps(event)}}}'
+
+
+def in_envelopes(events: Iterable[Event]) -> Iterator[Event]:
+    """Each event of a log in an envelope, with the time and the run id that the log gives it."""
+    tracker, runs = Tracker(), defaultdict[str | None, Run](Run)  # the latest run of each family
+    waiting: list[tuple[Event, datetime | None, Run]] = []
+    for event in events:
+        steps = tracker.add(event)
+        if steps and steps[-1].run.number:
+            runs[event.family] = steps[-1].run
+        waiting.append((event, steps[-1].activity.time if steps else None, run := runs[event.family]))
+        # A run may be named only after a few notices, which belong to it too.
+        family = family_of(event)
+        is_notice = family and family.hooks.mapper and steps and isinstance(steps[-1].activity, Other)
+        if run.id or not is_notice or len(waiting) == _MOST_NOTICES:
+            yield from starmap(_in_envelope, waiting)
+            waiting.clear()
+    yield from starmap(_in_envelope, waiting)
+
+
+def _in_envelope(event: Event, time: datetime | None, run: Run) -> Event:
+    return event if event.envelope else event.within(Envelope(time, run.id))
 
 
 def _rfc3339(time: datetime) -> str:

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from .. import activities
 
-MARKUP = re.compile("(</?[a-z_]+>)")
+_TAG = re.compile("</?[a-z_]+>")
 _WORD = re.compile("[A-Za-z_-]{1,40}")
 _FLAGS = ("true", "false", "yes", "no", "0", "1")
 
 
 class Signals(NamedTuple):
     words: frozenset[str]  # in lower case
-    markup: frozenset[str]  # such as <error>
+    markup: re.Pattern[str] | None  # splits a text at tags such as <error>
     prefixes: list[str]  # what it gives to `startswith`, the longest first
     phrases: list[str]  # what it looks for with `in`
 
@@ -35,9 +35,10 @@ def signals_of(mapper: object) -> Signals:
             case ast.Compare(left=ast.Constant(value=str(phrase)), ops=[ast.In() | ast.NotIn()]):
                 phrases.add(phrase)
     literals = _literals(nodes)
+    tags = "|".join(set(_TAG.findall(" ".join(literals))))
     return Signals(
         frozenset([*(each.lower() for each in literals if _WORD.fullmatch(each)), *_FLAGS]),
-        frozenset(MARKUP.findall(" ".join(literals))),
+        re.compile(f"({tags})") if tags else None,
         sorted(prefixes, key=len, reverse=True),
         sorted(phrases),
     )

@@ -12,7 +12,7 @@ from ...runtime.errors import InvalidEvent, pointer_to
 from ...runtime.jsontext import load
 from ...runtime.subschema import TYPES, Subschema, obeys
 from .pseudonyms import REDACTED, Pseudonyms
-from .signals import MARKUP, Signals
+from .signals import Signals
 
 # These hold text that is streamed in pieces. Pseudonyms of such pieces would be a substitution cipher.
 _STREAMED = re.compile(r"(?i)text|content|data|chunk|token|thinking|reasoning|partial_?json|.*delta")
@@ -42,9 +42,8 @@ class Values:
             return replace(self, keeps_shape=True).redact(value, schema, key)
         if isinstance(value, str):
             return self._string(value, schema, key)
-        if not _is_free(schema):
-            return value
-        return int(self.pseudonyms.digest(str(value))[:12], 16) if self.keeps_shape else int(value != 0)
+        number = int(self.pseudonyms.digest(str(value))[:12], 16) if self.keeps_shape else int(value != 0)
+        return number if _is_free(schema) and schema.accepts(number) else value
 
     def _object(self, value: dict[str, Any], schema: Subschema) -> dict[str, Any]:
         named = _named_keys(schema)
@@ -100,10 +99,9 @@ class Values:
             return " "
         if text.startswith("{") and self._has_signal(value := _parsed(text)):
             return json.dumps(self.redact(value, free), separators=(",", ":"))
-        markup = self.signals.markup
-        if len(pieces := MARKUP.split(text)) > 1 and markup.intersection(pieces):
-            # A tag that the mapper does not know is a piece of text like any other.
-            return "".join(each if each in markup else self._string(each, free, "") for each in pieces)
+        if self.signals.markup and len(pieces := self.signals.markup.split(text)) > 1:
+            pieces[::2] = [self._string(each, free, "") for each in pieces[::2]]
+            return "".join(pieces)
         prefix = next(filter(text.startswith, self.signals.prefixes), "")
         phrases = [each for each in self.signals.phrases if each in text or each in text.lower()]
         return " ".join(filter(None, [prefix, plain, *phrases]))
