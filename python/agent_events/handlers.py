@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Self, TextIO, cast
 from uuid import uuid4
 
 from .live import dispatch
-from .live.arrival import arrived
+from .live.arrival import Clock
 from .live.envelopes import CloudEvents
 from .runs.spans import Spans
 from .runs.timeline import Timeline
@@ -98,10 +98,10 @@ class CompositeHandler(BaseHandler):
         return fresh
 
     def flush(self) -> None:
-        dispatch.flush(dispatch.as_listeners(self.handlers))
+        dispatch.tell(dispatch.as_listeners(self.handlers), "flush")
 
     def source_ended(self) -> None:
-        dispatch.flush(dispatch.as_listeners(self.handlers), source_ended=True)
+        dispatch.tell(dispatch.as_listeners(self.handlers), "source_ended")
 
 
 class LogsHandler(BaseHandler):
@@ -148,10 +148,9 @@ class LogsHandler(BaseHandler):
     def source_ended(self) -> None:
         """After the last of its sources, prints the calls and the runs that were left unfinished."""
         with self._lock:
-            self._sources -= 1
-            if self._sources <= 0:
+            self._sources = max(self._sources - 1, 0)
+            if not self._sources:
                 self._timeline.close()
-        self.flush()
 
 
 class CloudEventsHandler(BaseHandler):
@@ -167,11 +166,12 @@ class CloudEventsHandler(BaseHandler):
         self._to = Path(to).absolute() if isinstance(to, str | PathLike) else to
         self._run, self._made_up_run = run, str(uuid4())
         self._envelopes = CloudEvents()
+        self._clock = Clock(live=True)
         self._lock = Lock()
         self._write("")  # a path that cannot be written is an error now, and not a lost log later
 
     def process(self, event: Event) -> None:
-        envelope = _timed(event).envelope or Envelope()
+        envelope = _timed(event, self._clock).envelope or Envelope()
         if run := self._run or (None if envelope.run or _names_its_run(event) else self._made_up_run):
             envelope = envelope._replace(run=run)
         with self._lock:
@@ -207,11 +207,12 @@ class TracingHandler(BaseHandler):
         sink = LiveSpans(tracer_provider)
         self._new_spans = partial(Spans, sink.start, sink.end, payloads=payloads)
         self._spans = self._new_spans()
+        self._clock = Clock(live=True)
         self._lock = Lock()
 
     def process(self, event: Event) -> None:
         with self._lock:
-            self._spans.add(_timed(event))
+            self._spans.add(_timed(event, self._clock))
 
     def for_source(self) -> Self:
         fresh = copy(self)
@@ -234,9 +235,9 @@ def _names_its_run(event: Event) -> bool:
     return family is not None and hasattr(family.hooks.mapper, "run_of")
 
 
-def _timed(event: Event) -> Event:
+def _timed(event: Event, clock: Clock) -> Event:
     """An event with no envelope comes straight from its agent, through a bus or `adapt`."""
-    return event if event.envelope else arrived(event, True, None)
+    return event if event.envelope else clock.stamp(event)
 
 
 class _Escaping:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agent_events import InvalidEvent, follow, read
+from agent_events import InvalidEvent, follow, read, summarize
 from common import LOGS, delta, finish, read_all
 
 RUN = read_all(LOGS / "mobilerun.jsonl")[0]
@@ -139,6 +139,18 @@ def test_live_events_are_timed_and_recorded_ones_are_not():
         for recording in (path, file, path.read_bytes(), io.BytesIO(path.read_bytes()), RUN, read(path)):
             assert not any(times(recording))
     assert not any(times(Source(RUN), live=False))
+
+
+def test_live_events_keep_the_times_that_they_carry():
+    events = read_all(LOGS / "pandaagi.sse")[0]
+    live, recorded = finish(follow(Source(events))).per_run[0], summarize(events).per_run[0]
+    assert (live.started, live.seconds) == (recorded.started, recorded.seconds)
+
+
+def test_a_live_run_that_starts_with_no_time_keeps_to_one_clock():
+    events, before = read_all(LOGS / "apex.jsonl")[0], datetime.now(UTC)
+    assert summarize(events).per_run[0].started < before  # a trace record's
+    assert finish(follow(Source(events))).per_run[0].started >= before
 
 
 def test_one_task_can_loop_right_after_anothers_break():

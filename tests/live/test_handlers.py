@@ -179,3 +179,13 @@ def test_a_flag_in_capitals_still_makes_a_documented_event():
     native["data"] |= {"tool_name": "completed_task", "input_params": {"success": "FALSE"}}
     pandaagi.adapt(seen.append).process(native)
     assert (seen[0].type, summarize(seen).success) == ("completed_task", False)
+
+
+def test_a_shared_logs_handler_tells_of_unfinished_calls_after_its_last_source(capsys):
+    handler = LogsHandler()
+    call = {"type": "tool-call-start", "toolCallId": "c", "toolName": "slow_tool"}
+    first, second = follow([call], handler), follow([], handler)
+    finish(first)
+    assert "slow_tool" not in capsys.readouterr().out
+    finish(second)
+    assert "slow_tool" in capsys.readouterr().out

@@ -238,3 +238,8 @@ def test_behind_adapt_a_run_is_a_child_of_the_current_span(traced):
     handler.flush()
     _, tool, root = finished()
     assert (tool.parent, root.parent) == (root.context, request.context)
+
+
+def test_the_ag_ui_export_also_refuses_a_log_with_no_known_event():
+    status, _, err = invoke("convert", "-", "--to", "ag-ui", stdin=jsonl({"type": "new"}))
+    assert (status, err) == (1, "<stdin>: the log holds no event of a known type\n")

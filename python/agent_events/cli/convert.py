@@ -20,14 +20,14 @@ from .common import CouldNotRun
 from .inputs import PATH, exclude_option, family_option, find_inputs, jobs_option
 
 # `as_line` escapes every line end, so an event cannot break out of its frame.
-FRAMES = {"jsonl": ("", "\n"), "sse": ("data: ", "\n\n")}
+_FRAMES = {"jsonl": ("", "\n"), "sse": ("data: ", "\n\n")}
 _VIEWS = ("ag-ui", "otlp")
 _encode_into = msgspec.json.Encoder().encode_into
 
 
 @click.command("convert")
 @click.argument("path", type=PATH)
-@click.option("--to", "target", type=click.Choice([*FRAMES, "cloudevents", *_VIEWS]), help="What to write.")
+@click.option("--to", "target", type=click.Choice([*_FRAMES, "cloudevents", *_VIEWS]), help="What to write.")
 @click.option(
     "--redact", is_flag=True, help="Remove all free text, for a public bug report. [default --to: jsonl]"
 )
@@ -53,11 +53,12 @@ def command(
     if payloads and target not in _VIEWS:
         raise click.UsageError("--payloads applies only to --to ag-ui and --to otlp")
     logs = find_inputs([path], family, exclude)[0]
-    if target in FRAMES and not redact:
-        sys.exit(_copy(logs, family, FRAMES[target], jobs))
+    frame = _FRAMES["sse" if target == "sse" else "jsonl"]
+    if target in _FRAMES and not redact:
+        sys.exit(_copy(logs, family, frame, jobs))
     from .exporting import Export  # it imports the models, which a copy does without
 
-    sys.exit(Export(family, target or "jsonl", redact, payloads).write(logs))
+    sys.exit(Export(family, target or "jsonl", frame, redact, payloads).write(logs))
 
 
 def _copy(logs: list[Log], family: Family[Any] | None, frame: tuple[str, str], jobs: int | None) -> int:

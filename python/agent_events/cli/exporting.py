@@ -18,7 +18,6 @@ from ..runtime.display import printable
 from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event, dumps
 from ..runtime.family import Family
-from .convert import FRAMES
 from .inputs import LiveEvents
 
 _HOW_TO_RECORD = (
@@ -32,9 +31,12 @@ _STORY_CHANGED = (
 
 
 class Export:
-    def __init__(self, family: Family[Any] | None, target: str, redact: bool, payloads: bool) -> None:
+    def __init__(
+        self, family: Family[Any] | None, target: str, frame: tuple[str, str], redact: bool, payloads: bool
+    ) -> None:
         self._reader = LiveEvents(family)
         self._target = target
+        self._frame = frame
         self._redactor = Redactor() if redact else None
         self._payloads = payloads
         self._envelopes = CloudEvents()
@@ -59,7 +61,7 @@ class Export:
                 self._complain(log, _STORY_CHANGED)
 
     def _events(self, log: Log, events: Iterable[Event]) -> None:
-        start, end = FRAMES.get(self._target, FRAMES["jsonl"])
+        start, end = self._frame
         for event in in_envelopes(events) if self._target == "cloudevents" else events:
             try:
                 line = self._envelopes.wrap(event, event.envelope) if event.envelope else dumps(event)

@@ -6,7 +6,7 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from ..runtime.display import excerpt
 from ..runtime.errors import InvalidEvent
@@ -35,7 +35,7 @@ def as_listeners(handlers: HandlerLike | Iterable[HandlerLike]) -> tuple[Listene
 
 def for_source(handlers: HandlerLike | Iterable[HandlerLike]) -> list[HandlerLike]:
     """A handler that concurrent sources may share has a `for_source` method, which gives the one to use."""
-    return [each.for_source() if hasattr(each, "for_source") else each for each in _each(handlers)]
+    return [getattr(type(each), "for_source", lambda same: same)(each) for each in _each(handlers)]
 
 
 def call(listeners: Iterable[Listener], event: Event) -> Coroutine[Any, Any, None] | None:
@@ -55,17 +55,14 @@ def call_now(listeners: Iterable[Listener], event: Event) -> None:
             log.error("%s is async, and was not awaited. Use it with follow().", _name(listener))
 
 
-def flush(listeners: Iterable[Listener], *, source_ended: bool = False) -> None:
-    """Calls each handler's `flush`, or at the end of a source, its `source_ended` if it has one."""
+def tell(listeners: Iterable[Listener], news: Literal["source_ended", "flush"]) -> None:
+    """Calls the method of that name on each handler that has it."""
     for listener in listeners:
-        handler = _handler_of(listener)
-        if method := (source_ended and getattr(handler, "source_ended", None)) or getattr(
-            handler, "flush", None
-        ):
+        if method := getattr(_handler_of(listener), news, None):
             try:
                 method()
             except Exception:
-                log.exception("%s failed to flush", _name(listener))
+                log.exception("%s failed in %s", _name(listener), news)
 
 
 def log_invalid(error: InvalidEvent) -> None:

@@ -15,7 +15,7 @@ from ..runs.summary import Summary
 from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event
 from . import dispatch
-from .arrival import arrived, events_of, is_live, read_ahead
+from .arrival import Clock, events_of, is_live, read_ahead
 
 _HANDOVER_SECONDS = 0.1  # asyncio closes the generator of a loop a moment after its `break`
 
@@ -39,8 +39,8 @@ class Run:
         self._read = read
         self._workflow = source if hasattr(source, "stream_events") else None
         self._source = source if self._workflow is None else source.stream_events()
-        self._id: str | None = getattr(self._workflow, "run_id", None)
-        self._events = events_of(self._source, read(self._source), live, self._id)
+        self._clock = Clock(live, getattr(self._workflow, "run_id", None))
+        self._events = events_of(self._source, read(self._source), self._clock)
         if self._workflow is not None:
             self._events = read_ahead(self._events)
         self._turn = asyncio.Lock()  # to read one event, and give it to the handlers
@@ -174,13 +174,14 @@ class Run:
         if last is not None and not self._is_over:
             async for event in self._read([last]):
                 if event.type not in self.summary.counts:
-                    await self._deliver(arrived(event, True, self._id))
+                    await self._deliver(self._clock.stamp(event))
         self._end()
 
     def _end(self) -> None:
         if not self._is_over:
             self._is_over = True
-            dispatch.flush(self._listeners, source_ended=True)
+            dispatch.tell(self._listeners, "source_ended")
+            dispatch.tell(self._listeners, "flush")
 
 
 async def _cancel(workflow: Any) -> object:
