@@ -59,9 +59,20 @@ def clients_large(session: nox.Session) -> None:
 
 @nox.session
 def compat(session: nox.Session) -> None:
-    """Report breaking changes of schemas/ since a git ref: `-- REF`."""
+    """Report breaking changes of schemas/ since a git ref: `-- REF`. The default is the latest tag, or main."""
     install(session)
-    session.run("python", "-m", "agent_events_codegen.compat", *session.posargs)
+    tag = session.run(
+        "git",
+        "describe",
+        "--tags",
+        "--abbrev=0",
+        external=True,
+        silent=True,
+        stderr=None,
+        success_codes=[0, 128],
+    )
+    ref = session.posargs[0] if session.posargs else str(tag).strip() or "main"
+    session.run("agent-events", "diff", f"{ref}:schemas")
 
 
 @nox.session(reuse_venv=False)

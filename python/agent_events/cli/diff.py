@@ -5,21 +5,16 @@ from __future__ import annotations
 import json
 import sys
 from collections import Counter
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ..catalog import BUNDLES
+from ..contract.diff.comparing import Change, Verdict, compare
+from ..contract.diff.sides import is_in_git, paired_families
 from ..contract.errors import ContractError
-from ..contract.sides import paired_families
 from ..runtime.display import printable
 from .common import CouldNotRun, format_option
 
-if TYPE_CHECKING:
-    from ..contract.comparing import Change
-
-_CONTRACT = click.Path(exists=True, path_type=Path)
 _HARMS = {
     "stored_events": "the new contract {} stored events",
     "old_readers": "old readers {} new events",
@@ -27,20 +22,22 @@ _HARMS = {
 
 
 @click.command("diff")
-@click.argument("old", type=_CONTRACT)
-@click.argument("new", type=_CONTRACT, default=BUNDLES)
+@click.argument("old")
+@click.argument("new", required=False)
+@click.option(
+    "--tag", metavar="KEY", help="The key that holds an event's type. It is usually found by itself."
+)
 @format_option
-def command(old: Path, new: Path, output_format: str) -> None:
+def command(old: str, new: str | None, tag: str | None, output_format: str) -> None:
     """Report the changes between two contracts, and fail on breaking ones.
 
-    OLD and NEW are each a schemas folder, one family's folder, a vendored folder or a bundle. NEW
-    defaults to the installed contract. A breaking change comes with a witness: a small event that one
-    side accepts and the other rejects.
+    OLD and NEW are each a family, a folder of families, a vendored folder, or git's REF:PATH. NEW defaults
+    to PATH in the working tree if OLD is in git, and otherwise to the installed contract. A breaking change
+    comes with a witness: a small event that one side accepts and the other rejects.
     """
-    from ..contract.comparing import Verdict, compare  # jsonschema is slow to import
-
+    new = new or (old.partition(":")[2] if is_in_git(old) else str(BUNDLES))
     try:
-        changes = [change for pair in paired_families(old, new) for change in compare(*pair)]
+        changes = [change for pair in paired_families(old, new, tag) for change in compare(*pair)]
     except ContractError as error:
         raise CouldNotRun(str(error)) from None
     for change in sorted(changes, key=lambda change: list(Verdict).index(change.verdict)):
@@ -64,7 +61,7 @@ def _as_text(change: Change) -> str:
     place = " ".join(filter(None, [change.family, change.type, change.pointer]))
     lines = [f"{_spaced(change.verdict)}: {place}: {change.message}"]
     for victim, witness in change.breaks.items():
-        if witness:
+        if witness is not None:
             lines.append(f"  {_HARMS[victim].format('will reject')} such as {_compact(witness)}")
         else:
             lines.append(f"  {_HARMS[victim].format('may reject')}; no witness was found")

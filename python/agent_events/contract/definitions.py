@@ -38,7 +38,9 @@ class Definitions:
         for place, scope in self._pending:  # which grows, so that those nearest the root are named first
             self._documents.check(place)
             schema = self._rewritten(place, scope)
-            self.schemas[self._names[place, scope]] = {"not": {}} if schema is False else schema
+            self.schemas[self._names[place, scope]] = (
+                schema if isinstance(schema, dict) else {} if schema else {"not": {}}
+            )
         self._refuse_loops()
         return names
 
@@ -71,7 +73,8 @@ class Definitions:
     def _rewritten(self, place: Place, scope: _Scope) -> Any:
         written, draft, _ = self._documents.written[place]
         if not isinstance(written, dict):
-            return {} if written is not False else False
+            # `diff` tells this, which only restates the default, from a schema that declares other keys.
+            return written if written is False or place.pointer.endswith("/additionalProperties") else {}
         scope = self._entered(place, scope)
         schema = {keyword: copy(value) for keyword, value in in_force(written, draft).items()}
         for (keyword, *key), _ in list(children(schema)):

@@ -42,7 +42,7 @@ class Subschema:
         pending = list(reversed(self.pointers))
         while pending:
             if (pointer := pending.pop()) not in parts:
-                parts[pointer] = part = self.bundle.at(pointer) or _trivial(self.bundle.at(pointer))
+                parts[pointer] = part = _as_object(self.bundle.at(pointer))
                 pending += reversed(_listed_at(pointer, part, "allOf"))
                 pending += [target_of(part)] if "$ref" in part else []
         return parts
@@ -76,8 +76,8 @@ class Subschema:
             allowed &= _with_integer(named)
         if self.values is not None:
             allowed &= set(map(type_of, self.values))
-        for negated in self.each("not").values():
-            if negated is not False and negated.keys() <= {"type", *ANNOTATIONS}:
+        for negated in map(_as_object, self.each("not").values()):
+            if negated.keys() <= {"type", *ANNOTATIONS}:
                 allowed -= _with_integer(negated.get("type", TYPES))
         for branches in self.unions.values():
             allowed &= {each for branch in branches for each in self.at(branch).types}
@@ -227,8 +227,8 @@ def _compiled(schema: str) -> Callable[[Any], bool]:
     return jsonschema_rs.validator_for(without_halves(json.loads(schema)), **ENGINE_OPTIONS).is_valid
 
 
-def _trivial(schema: Schema | bool) -> Schema:
-    return {"not": {}} if schema is False else {}
+def _as_object(schema: Schema | bool) -> Schema:
+    return schema if isinstance(schema, dict) else {} if schema else {"not": {}}
 
 
 def _with_integer(named: str | Iterable[str]) -> set[str]:

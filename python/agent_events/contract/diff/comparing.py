@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from jsonschema import Draft7Validator
+from ...runtime.errors import pointer_to
+from ...runtime.family import Family
+from ...runtime.subschema import Subschema
+from ..definitions import references
+from ..model import Object
+from ..modelling import contract_of
+from ..oracle import Oracle, same_json
+from ..samples import NoSample, Samples
+from .edits import Edit, Editor, Place
+from .sets import Sets, covers, declares_other_keys, lost
 
-from ..runtime.bundles import Bundle, Schema
-from ..runtime.errors import pointer_to
-from .edits import edits
-from .trees import tree_of
-from .witnesses import NoWitness, Search
+_MOST_WITNESSES = 40
+_TOGETHER = "the changes here, taken together"
 
 
 class Verdict(StrEnum):
@@ -37,54 +45,199 @@ class Change(NamedTuple):
 
     @property
     def verdict(self) -> Verdict:
-        if any(self.breaks.values()):
+        if any(witness is not None for witness in self.breaks.values()):
             return Verdict.BREAKING
         return Verdict.POSSIBLY_BREAKING if self.breaks else Verdict.COMPATIBLE
 
 
-def compare(family: str, old: Bundle | None, new: Bundle | None) -> Iterator[Change]:
+def compare(name: str, old: Family[Any] | None, new: Family[Any] | None) -> Iterator[Change]:
     """The changes to one family, which one side may lack."""
     if old is None:
-        yield Change(family, None, "", "new family", {})
+        yield Change(name, None, "", "new family", {})
         return
-    kept = new.events if new else {}
-    for tag, event in old.events.items():
-        if new and tag in kept:
-            yield from _compare_event(family, tag, old, new)
-        else:
-            witness = _confirmed(Search().witness(tree_of(old, event), []), old, new)
+    was = Sets(contract_of(old))
+    now = Sets(contract_of(new)) if new else None
+    for type in old.types:
+        if not (new and type in new.types):
+            events = chain(*(Samples().values(event.schema, "object") for event in was.events(type)))
+            witness = _confirmed(events, was, now, type)
             words = "event type removed" if new else "event type removed with its family"
-            yield Change(family, tag, "", words, {Victim.STORED_EVENTS: witness})
-    yield from (Change(family, tag, "", "new event type", {}) for tag in kept if tag not in old.events)
+            yield Change(name, type, "", words, {Victim.STORED_EVENTS: witness})
+    if new and now:
+        yield from _Comparison(name, was, now).changes()
+        yield from (
+            Change(name, type, "", "new event type", {}) for type in new.types if type not in old.types
+        )
 
 
-def _compare_event(family: str, tag: str, old: Bundle, new: Bundle) -> list[Change]:
-    was, now = tree_of(old, old.events[tag]), tree_of(new, new.events[tag])
-    found, search = list(edits(was, now)), Search()
-    changes = [Change(family, tag, pointer_to(edit.path), edit.words, {}) for edit in found]
-    together = Change(family, tag, "", "the changes to this event, taken together", {})
-    directions: list[tuple[Victim, Bundle, Bundle, Schema, Schema, list[Schema]]] = [
-        (Victim.STORED_EVENTS, old, new, was, now, [edit.applied for edit in found]),
-        (Victim.OLD_READERS, new, old, now, was, [edit.undone for edit in found]),
-    ]
-    for victim, accepting, rejecting, writer, reader, edited_alone in directions:
-        if (overall := search.witness(writer, [reader])) is NoWitness.PROVEN:
-            continue
-        for change, alone in zip(changes, edited_alone, strict=True):
-            # An edit is to blame only for events that it would reject by itself.
-            if (answer := search.witness(writer, [alone, reader])) is not NoWitness.PROVEN:
-                change.breaks[victim] = _confirmed(answer, accepting, rejecting)
-        witness = _confirmed(overall, accepting, rejecting)
-        blamed = [change.breaks[victim] for change in changes if victim in change.breaks]
-        if not blamed or (witness and not any(blamed)):
-            together.breaks[victim] = witness
-    return [*changes, together] if together.breaks else changes
+class _Comparison:
+    """An event is compatible if each edit is: the engine proves that for the one aspect that an edit touches."""
+
+    def __init__(self, name: str, old: Sets, new: Sets) -> None:
+        self._name, self._sides = name, (old, new)
+        self._changed = _changed_definitions(
+            *(side.contract.family.bundle.document["definitions"] for side in self._sides)
+        )
+        self._directions = {Victim.STORED_EVENTS: (0, 1), Victim.OLD_READERS: (1, 0)}
+
+    def changes(self) -> Iterator[Change]:
+        old, new = self._sides
+        for type in (each for each in old.contract.family.types if each in new.contract.family.types):
+            found: dict[tuple[str, str], Change] = {}
+            self._editor = Editor(old, new, self._is_same)
+            for edit in list(self._editor.edits(old.events(type), new.events(type))):
+                breaks = {
+                    victim: harm
+                    for victim, way in self._directions.items()
+                    for harm in self._harm(edit, type, *way)
+                }
+                pointer = pointer_to([*edit.place.path, *([] if edit.key is None else [edit.key])])
+                if edit.words or breaks:
+                    words = edit.words or _TOGETHER
+                    change = found.setdefault((pointer, words), Change(self._name, type, pointer, words, {}))
+                    change.breaks.update(
+                        {victim: harm for victim, harm in breaks.items() if change.breaks.get(victim) is None}
+                    )
+            yield from _without_repeats(list(found.values()))
+            yield from self._overlaps(type)
+
+    def _harm(self, edit: Edit, type: str, writes: int, reads: int) -> Iterator[dict[str, Any] | None]:
+        """Nothing if the edit is proven harmless in this direction, and otherwise a witness or None."""
+        if edit.aspect is None:
+            return
+        writer, reader, place = self._sides[writes], self._sides[reads], edit.place
+        accepted = reader.whole(edit.aspect(reader, place.nodes[reads], False))
+        sent = edit.aspect(writer, place.nodes[writes], True)
+        if covers(accepted, writer.whole(sent)):
+            return
+        full = {"allOf": [sent, {"anyOf": list(map(writer.written, place.nodes[writes]))}]}
+        events = (
+            event for value in lost(accepted, writer.whole(full)) for event in _lifted(place, writes, value)
+        )
+        witness = _confirmed(events, writer, reader, type)
+        if witness is not None or not any(
+            self._is_covered(each, writes, reads) for each in self._around(place)
+        ):
+            yield witness
+
+    def _around(self, place: Place) -> Iterator[Place]:
+        """The places that hold every occurrence of this one: out to a part that is used twice, and the event."""
+        *inner, event = _outwards(place)
+        for each in inner:
+            yield each
+            if each.step is None and (each.nodes[0][0], each.nodes[1][0]) in self._editor.repeated:
+                break
+        yield event
+
+    def _is_covered(self, place: Place, writes: int, reads: int) -> bool:
+        """Whether the reader takes all that stands here after all, as by another branch of a union."""
+        writer, reader = self._sides[writes], self._sides[reads]
+        sent = {"anyOf": list(map(writer.written, place.nodes[writes]))}
+        return covers(reader.whole({"anyOf": list(map(reader.read, place.nodes[reads]))}), writer.whole(sent))
+
+    def _overlaps(self, type: str) -> Iterator[Change]:
+        """Where just one event may match, an event also breaks when another comes to accept it."""
+        for victim, (writes, reads) in self._directions.items():
+            writer, reader = self._sides[writes], self._sides[reads]
+            if not reader.is_exclusive([reader.contract.root]):
+                continue
+            was_exclusive = writer.is_exclusive([writer.contract.root])
+            for event in writer.events(type):
+                for kind, rival in reader.contract.events.items():
+                    is_itself = kind.type == type and (
+                        len(reader.events(type)) == 1 or kind.name == event.name
+                    )
+                    is_as_before = was_exclusive and not {event.name, kind.name} & self._changed
+                    if is_itself or is_as_before or _are_apart(event, rival):
+                        continue
+                    accepted, sent = (
+                        reader.whole({"not": reader.read(rival)}),
+                        writer.whole(writer.written(event)),
+                    )
+                    if not covers(accepted, sent):
+                        witness = _confirmed(lost(accepted, sent), writer, reader, None)
+                        yield Change(
+                            self._name,
+                            type,
+                            "",
+                            f"can also match {kind.type}, where just one may",
+                            {victim: witness},
+                        )
+
+    def _is_same(self, old: Subschema, new: Subschema) -> bool:
+        was, now = ([each.bundle.at(pointer) for pointer in each.pointers] for each in (old, new))
+        return same_json(was, now) and self._changed.isdisjoint(references({"allOf": was}))
 
 
-def _confirmed(answer: Any, accepting: Bundle, rejecting: Bundle | None) -> dict[str, Any] | None:
-    """The search's answer, if the reference validator agrees with it on both whole bundles."""
+def _changed_definitions(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
+    """Those that differ, or that refer to one that does."""
+    changed = {name for name in old | new if not same_json(old.get(name), new.get(name))}
+    uses = {name: set(references(schema)) for name, schema in old.items()}
+    while more := {name for name in uses if name not in changed and uses[name] & changed}:
+        changed |= more
+    return changed
 
-    def accepts(bundle: Bundle | None) -> bool:
-        return bundle is not None and Draft7Validator(bundle.document).is_valid(answer)
 
-    return answer if isinstance(answer, dict) and accepts(accepting) and not accepts(rejecting) else None
+def _are_apart(sent: Object, rival: Object) -> bool:
+    """Whether a key that the rival requires is one that is never sent, or never with its string."""
+    ours, theirs = sent.schema, rival.schema
+    differs = any(
+        theirs.fixed.get(key, word) != word
+        for key, word in ours.fixed.items()
+        if key in ours.required | theirs.required
+    )
+    return differs or (not declares_other_keys(sent) and not all(map(ours.mentions, theirs.required)))
+
+
+def _outwards(place: Place | None) -> Iterator[Place]:
+    while place:
+        yield place
+        place = place.outer
+
+
+def _lifted(place: Place, side: int, value: Any) -> Iterator[Any]:
+    """The smallest event that holds `value` at this place, if there is one."""
+    samples = Samples()
+    with suppress(NoSample):
+        for each in _outwards(place):
+            if each.outer and each.step is not None:
+                value = samples.holding(each.outer.nodes[side][0].schema, each.step, value)
+        yield value
+
+
+def _confirmed(
+    events: Iterator[Any], writer: Sets, reader: Sets | None, type: str | None
+) -> dict[str, Any] | None:
+    """The first event that the reference validator accepts by one whole bundle, and rejects by the other."""
+
+    def accepts(side: Sets | None, event: Any) -> bool:
+        family = side and side.contract.family
+        return family is not None and Oracle(family.bundle).accepts(event, None if family.tag else type)
+
+    return next(
+        (
+            each
+            for each in islice(events, _MOST_WITNESSES)
+            if accepts(writer, each) and not accepts(reader, each)
+        ),
+        None,
+    )
+
+
+def _without_repeats(changes: list[Change]) -> Iterator[Change]:
+    """Leaves out what was found of a whole part, where a change inside it already shows that harm."""
+    for change in changes:
+        if change.message == _TOGETHER:
+            inside = [
+                each
+                for each in changes
+                if each.message != _TOGETHER and each.pointer.startswith(change.pointer)
+            ]
+            shown = {
+                victim for each in inside for victim, witness in each.breaks.items() if witness is not None
+            }
+            change = change._replace(
+                breaks={victim: harm for victim, harm in change.breaks.items() if victim not in shown}
+            )
+        if change.breaks or change.message != _TOGETHER:
+            yield change

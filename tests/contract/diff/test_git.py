@@ -4,8 +4,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from agent_events_codegen.compat import main
 from click.testing import CliRunner
+
+from agent_events.cli import main
 
 
 def git(*arguments):
@@ -20,7 +21,7 @@ def write_schema(*levels):
 
 
 def compat(*arguments, status):
-    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    result = CliRunner().invoke(main, ["diff", *arguments], catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.output
 
@@ -40,20 +41,32 @@ def repository(tmp_path, monkeypatch):
     git("commit", "--message=Add a schema")
 
 
-def test_compares_the_working_tree_with_main():
-    assert compat(status=0) == "Comparing schemas/ with main.\nNo changes.\n"
+@pytest.mark.parametrize(
+    "path", ["schemas", "schemas/demo", "schemas/demo/ping.json", "schemas/demo/ping.json#"]
+)
+def test_compares_a_ref_with_the_working_tree(path):
+    assert compat(f"main:{path}", status=0) == "No changes.\n"
     write_schema("low", "high")
-    assert '{"type":"ping","level":"high"}' in compat(status=1)
+    assert '{"type":"ping","level":"high"}' in compat(f"main:{path}", status=1)
 
 
-def test_prefers_the_latest_tag_and_takes_any_ref():
-    git("tag", "v1")
+def test_both_sides_may_be_in_git_and_a_path_may_be_from_here(monkeypatch):
     write_schema("low", "high")
     git("commit", "--all", "--message=Add a level")
-    assert "with v1" in compat(status=1)
-    compat("HEAD", status=0)
+    monkeypatch.chdir("schemas")
+    assert "now also accepts" in compat("HEAD~1:./demo", "HEAD:schemas/demo", status=1)
+
+
+def test_a_shared_file_is_read_at_the_same_ref():
+    Path("level.json").write_text('{"enum": ["low"]}')
+    fields = {"type": {"const": "ping"}, "level": {"$ref": "../../level.json"}}
+    Path("schemas/demo/ping.json").write_text(json.dumps({"required": ["type"], "properties": fields}))
+    git("add", ".")
+    git("commit", "--message=Share the level")
+    Path("level.json").write_text('{"enum": ["high"]}')
+    assert 'no longer accepts "low"' in compat("HEAD:schemas", status=1)
 
 
 @pytest.mark.parametrize("ref", ["absent", "HEAD~1"])
 def test_a_ref_without_schemas_is_an_error(ref):
-    assert f"cannot read schemas/ at {ref}" in compat(ref, status=2)
+    assert f"cannot read schemas at {ref}" in compat(f"{ref}:schemas", status=2)

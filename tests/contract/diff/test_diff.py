@@ -4,15 +4,16 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from jsonschema import Draft7Validator
+from jsonschema import Draft202012Validator
 
 from agent_events.catalog import BUNDLES, FAMILIES
 from agent_events.cli import main
 
-SCHEMAS = Path(__file__).parents[2] / "schemas"
+SCHEMAS = Path(__file__).parents[3] / "schemas"
 FAMILY = list(FAMILIES)[0]
 STORED, READERS = "stored_events", "old_readers"
 STRING, NULL, NUMBER = {"type": "string"}, {"type": "null"}, {"type": "number"}
+ARRAY, CLOSED = {"type": "array"}, {"additionalProperties": False}
 
 
 def record(title, required="", **fields):
@@ -65,7 +66,7 @@ CASES = [
     field_case(STRING, STRING | {"description": "Reworded."}, "/f", "description changed", []),
     field_case(STRING, STRING | {"deprecated": True}, "/f", "deprecated was not set, is now true", []),
     field_case({"enum": ["a"]}, {"enum": ["a", "b"]}, "/f", 'now also accepts "b"', [READERS]),
-    field_case({"enum": ["a"]}, STRING, "/f", 'was one of "a", is now a string', [READERS]),
+    field_case({"enum": ["a"]}, STRING, "/f", 'was "a", is now a string', [READERS]),
     field_case(STRING, {"type": ["string", "null"]}, "/f", "now also accepts null", [READERS]),
     field_case(STRING, NUMBER, "/f", "was a string, is now a number", [STORED, READERS]),
     field_case({}, STRING, "/f", "was any JSON, is now a string", [STORED]),
@@ -87,6 +88,42 @@ CASES = [
         {"oneOf": [variant("c"), variant("b"), variant("a")]},
         *("/f", "now also accepts an object (C)", [READERS]),
     ),
+    (event() | CLOSED, event(f=STRING) | CLOSED, "/f", "new optional field", [READERS]),
+    (event(), event() | CLOSED, "/*", "no longer accepts any JSON", [STORED]),
+    (
+        event() | {"additionalProperties": True},
+        event(f=STRING) | {"additionalProperties": True},
+        "/f",
+        "new optional",
+        [],
+    ),
+    field_case(ARRAY, ARRAY | {"uniqueItems": True}, "/f", "uniqueItems was not set", [STORED]),
+    field_case(
+        ARRAY | {"prefixItems": [STRING]},
+        ARRAY | {"prefixItems": [NULL]},
+        "/f/0",
+        "is now null",
+        [STORED, READERS],
+    ),
+    field_case(ARRAY, ARRAY | {"contains": STRING}, "/f", "contains changed", [STORED]),
+    field_case(NUMBER | {"multipleOf": 4}, NUMBER | {"multipleOf": 2}, "/f", "multipleOf was 4", [READERS]),
+    field_case(
+        {"allOf": [NUMBER, {"minimum": 1}]}, NUMBER | {"minimum": 0}, "/f", "minimum was 1", [READERS]
+    ),
+    (
+        event(f=STRING, g=STRING),
+        event(f=STRING, g=STRING) | {"dependentRequired": {"f": ["g"]}},
+        "",
+        "dependentRequired changed",
+        [STORED],
+    ),
+    (
+        event(f=STRING, g=STRING),
+        event(f=STRING, g=STRING) | {"if": {"required": ["f"]}, "then": {"required": ["g"]}},
+        "",
+        "if changed",
+        [STORED],
+    ),
     # The other branch still takes what the first now refuses.
     field_case(
         {"anyOf": [record("A", g=STRING), record("B", h=STRING)]},
@@ -103,7 +140,7 @@ def test_each_kind_of_change(files, old, new, pointer, words, victims):
     assert (change["type"], change["pointer"], [*change["breaks"]]) == ("zing", pointer, victims)
     assert words in change["message"]
     for victim, witness in change["breaks"].items():
-        verdicts = [Draft7Validator(side).is_valid(witness) for side in (old, new)]
+        verdicts = [Draft202012Validator(side).is_valid(witness) for side in (old, new)]
         assert verdicts == [victim == STORED, victim == READERS]
     # Going back harms the other party in the same way.
     back = {victim for each in report(*paths[::-1], status=bool(victims)) for victim in each["breaks"]}
@@ -130,14 +167,22 @@ def test_each_change_has_its_own_verdict_and_witness(files):
 def test_changes_that_break_only_together(files):
     old = {"anyOf": [record("A", g=STRING), record("B", h=STRING)]}
     new = {"anyOf": [record("A", "g", g=STRING), record("B", "h", h=STRING)]}
-    first, *others = report(*files([event(f=old)], [event(f=new)]), status=1)
-    assert first["breaks"] == {STORED: {"type": "zing", "f": {}}}
-    assert [change["verdict"] for change in others] == ["compatible"] * 2
+    changes = report(*files([event(f=old)], [event(f=new)]), status=1)
+    assert [change["breaks"] for change in changes] == [{STORED: {"type": "zing", "f": {}}}] * 2
+
+
+def test_a_part_that_a_union_excuses_in_one_place_still_breaks_in_another(files):
+    def using(*values):
+        part = record("Part", "g", g={"enum": values})
+        return event(a={"anyOf": [{"$ref": "#/oneOf/0/properties/b"}, {"type": "object"}]}, b=part)
+
+    [change] = report(*files([using("x", "y")], [using("x")]), status=1)
+    assert STORED in change["breaks"]
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [(pattern("a+"), pattern("aa*")), (STRING, STRING | {"maxLength": 10**12})],
+    [(pattern("(a+)b\\1"), pattern("(aa*)b\\1")), (STRING, STRING | {"maxLength": 10**12})],
     ids=["pattern", "huge"],
 )
 def test_a_change_with_no_witness_still_fails(files, old, new):
@@ -167,29 +212,56 @@ def test_a_family_may_be_added_but_not_removed(tmp_path):
     shutil.copytree(SCHEMAS, tmp_path / "schemas", ignore=lambda _, names: {FAMILY} & {*names})
     assert f"compatible: {FAMILY}: new family" in diff(tmp_path / "schemas", status=0)
     changes = report(SCHEMAS, tmp_path / "schemas", status=1)
-    assert len(changes) == len(list((SCHEMAS / FAMILY).glob("*.json")))
+    assert len(changes) == len(FAMILIES[FAMILY].types)
     assert {change["verdict"] for change in changes} == {"breaking"}
 
 
-def test_an_unknown_keyword_is_an_error_even_if_unchanged(files):
-    events = [event(f={"type": "array", "uniqueItems": True})]
-    assert "old.json#/oneOf/0/properties/f/uniqueItems" in diff(*files(events, events), status=2)
+def test_a_change_inside_a_recursive_schema(files):
+    def tree(*names):
+        children = ARRAY | {"items": {"$ref": "#/oneOf/0/properties/f"}}
+        return event(f=record("Tree", name={"enum": names}, children=children))
+
+    assert diff(*files([tree("a")], [tree("a")]), status=0) == "No changes.\n"
+    [change] = report(*files([tree("a", "b")], [tree("a")]), status=1)
+    assert change["breaks"] == {STORED: {"type": "zing", "f": {"name": "b"}}}
+
+
+def test_a_family_with_another_tag(files):
+    [change] = report(*files([variant("a"), variant("b")], [variant("a"), variant("b", f=STRING)]), status=0)
+    assert (change["type"], change["pointer"]) == ("b", "/f")
+
+
+def test_with_no_tag_a_new_event_breaks_the_stored_ones_that_it_also_matches(files):
+    old = [record("A", "a", a=STRING, b=STRING)]
+    assert report(*files(old, [*old, record("C", "c", c=STRING)]), status=0)
+    first, _ = report(*files(old, [*old, record("B", "b", b=STRING)]), status=1)
+    assert first["breaks"][STORED].keys() == {"a", "b"}
+
+
+def test_a_branch_that_makes_a_one_of_ambiguous(files):
+    old, new = ({"oneOf": [NUMBER | {"maximum": 0}, NUMBER | {"minimum": least}]} for least in (1, 0))
+    changes = report(*files([event(f=old)], [event(f=new)]), status=1)
+    assert {"type": "zing", "f": 0} in [change["breaks"].get(STORED) for change in changes]
 
 
 def test_what_is_no_contract_is_an_error(tmp_path, files):
     assert "holds no schemas" in diff(tmp_path, status=2)
     assert "does not exist" in diff(tmp_path / "absent", status=2)
     old, new = files([event()], [])
+    assert "new.json#/oneOf: is not valid JSON Schema" in diff(old, new, status=2)
     assert "has no family like" in diff(old, status=2)
     new.write_text('{"oneOf": [')
     assert "not JSON" in diff(old, new, status=2)
 
 
-def test_a_schema_that_doubles_at_each_level_is_refused(tmp_path):
-    parts = {"0": STRING}
-    for level in range(1, 20):
-        below = {"$ref": f"#/definitions/{level - 1}"}
-        parts[str(level)] = record(f"Level{level}", a=below, b=below)
-    path = tmp_path / "wide.json"
-    path.write_text(json.dumps({"oneOf": [event(f={"$ref": "#/definitions/19"})], "definitions": parts}))
-    assert "fields to compare" in diff(path, path, status=2)
+def test_a_schema_that_doubles_at_each_level_is_compared_once(tmp_path):
+    for name, leaf in (("old", STRING), ("new", NUMBER)):
+        parts = {"0": leaf}
+        for level in range(1, 30):
+            below = {"$ref": f"#/definitions/{level - 1}"}
+            parts[str(level)] = record(f"Level{level}", a=below, b=below)
+        (tmp_path / name).write_text(
+            json.dumps({"oneOf": [event(f={"$ref": "#/definitions/29"})], "definitions": parts})
+        )
+    changes = report(tmp_path / "old", tmp_path / "new", status=1)
+    assert [change["pointer"] for change in changes] == ["/f" + "/a" * 28 + end for end in ("/a", "/b")]

@@ -7,12 +7,11 @@ from contextlib import suppress
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft7Validator
 
 import agent_events
-from agent_events.catalog import FAMILIES
 from agent_events.cli import main
 
 # A world so small that random schemas overlap, and random values fall on their edges.
@@ -36,6 +35,7 @@ def limits(chance, ending, values):
 def any_object(chance, depth, **fixed):
     fields = {key: any_schema(chance, depth - 1) for key in some(chance, KEYS) or ["a"]}
     others = {"additionalProperties": any_schema(chance, 0)} if chance.random() < 0.15 else {}
+    others = {"additionalProperties": False} if chance.random() < 0.15 else others
     shape = {"properties": fixed | fields, "required": [*fixed, *some(chance, fields)]}
     return {"title": f"T{chance.getrandbits(40)}", "type": "object"} | shape | others
 
@@ -54,6 +54,7 @@ def any_schema(chance, depth):
         lambda: {"type": "array", "items": any_schema(chance, depth - 1)} | limits(chance, "Items", range(4)),
         lambda: {"type": "object", "additionalProperties": any_schema(chance, depth - 1)},
         lambda: any_object(chance, depth),
+        lambda: {"oneOf": [any_schema(chance, 0) for _ in range(2)]},
         lambda: {"anyOf": [any_object(chance, depth) for _ in range(chance.randint(2, 3))]},
         lambda: {"oneOf": [any_object(chance, depth, kind={"const": tag}) for tag in chance.sample(KEYS, 2)]},
     ]
@@ -66,7 +67,7 @@ def places(schema):
     slots += [(schema["properties"], key) for key in schema.get("properties", ())]
     slots += [(schema[key], n) for key in ("anyOf", "oneOf") for n in range(len(schema.get(key, ())))]
     for holder, key in slots:
-        if "const" not in holder[key]:
+        if holder[key] is not False and "const" not in holder[key]:
             yield holder, key
             yield from places(holder[key])
 
@@ -108,7 +109,7 @@ def any_value(chance, schema):
         return [any_value(chance, schema["items"]) for _ in range(size)]
     if "properties" in schema or "additionalProperties" in schema:
         fields = schema.get("properties", {})
-        if "additionalProperties" in schema:
+        if schema.get("additionalProperties", False) is not False:
             fields = dict.fromkeys([*KEYS, "z"], schema["additionalProperties"]) | fields
         keys = [*schema.get("required", ()), *some(chance, fields)]
         return {key: any_value(chance, fields[key]) for key in dict.fromkeys(keys)}
@@ -125,8 +126,6 @@ def check_against_the_reference(folder, chance, old):
         (folder / name).write_text(json.dumps({"oneOf": [event]}))
     arguments = ["diff", str(folder / "old"), str(folder / "new"), "--format", "json"]
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-    # Some mutations leave the vocabulary, and the message then points into the mutated file.
-    assume(not (result.exit_code == 2 and "new#/" in result.output))
     changes = [json.loads(line) for line in result.output.splitlines()][:-1]
     assert result.exit_code == any(change["breaks"] for change in changes)
 
@@ -160,7 +159,7 @@ def test_random_schemas(tmp_path, chance):
     check_against_the_reference(tmp_path, chance, any_object(chance, 3, type={"const": "ping"}))
 
 
-@pytest.mark.parametrize("family", list(FAMILIES))
+@pytest.mark.parametrize("family", ["apex", "mobilerun", "pandaagi"])
 @settings(max_examples=settings().max_examples // 3)
 @given(chance=seeds)
 def test_our_own_schemas(tmp_path, family, chance):

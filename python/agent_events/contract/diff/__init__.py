@@ -1,0 +1,1 @@
+"""Compares two contracts: what changed, and whom each change harms."""
