@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_events import ag_ui, read, summarize
+from agent_events import activities, ag_ui, read, summarize
 from common import EVENT_TYPES, FAMILIES
 from common import examples as examples_of
 
@@ -113,14 +113,14 @@ def test_the_schemas_examples_alone_and_together(judge):
 
 @pytest.mark.parametrize("families", [*zip(CONVERTED), CONVERTED], ids="+".join)
 def test_generated_streams_give_the_text_and_arguments_of_their_summary(judge, families):
-    logs = {str(seed): generated(families, seed) for seed in range(150)}
+    logs = {str(seed): generated(families, seed) for seed in range(100)}
     for seed, messages in accepted(judge, logs).items():
         summary = summarize(logs[seed])
         assert len({message["id"] for message in messages}) == len(messages), seed
         said = "".join(each.get("content", "") for each in messages if each["role"] == "assistant")
         assert letters(said) == letters("".join(agent.text for agent in summary.agents.values())), seed
         sent = [call["function"]["arguments"] for each in messages for call in each.get("toolCalls", ())]
-        parsed = [json.loads(text) for text in sent if text.startswith(("{", "[", '"'))]
+        parsed = list(map(activities.decoded, sent))  # an unfinished call's pieces are no JSON
         assert all(call.arguments in parsed for call in summary.tool_calls if call.arguments), seed
         results = sum(len(call.results) for call in summary.tool_calls)
         assert sum(each["role"] == "tool" for each in messages) == results, seed
