@@ -28,9 +28,7 @@ class Toolchain(NamedTuple):
 
 TOOLCHAINS = {
     # Its build is strict tsc.
-    "typescript": Toolchain(
-        ["npm install --no-audit --no-fund", "npm test"], []
-    ),
+    "typescript": Toolchain(["npm install --no-audit --no-fund", "npm test"], []),
     # -trimpath lets packages in different folders share the build cache.
     "go": Toolchain(["go test ./..."], ["! gofmt -l . | grep .", "go vet ./..."], {"GOFLAGS": "-trimpath"}),
 }

@@ -12,8 +12,9 @@ __all__ = ["catalog_module", "emit", "tidy"]
 def emit(contract: Contract, catalog: str) -> dict[str, str]:
     """The modules of `generated/`, before `tidy`. `catalog` is the relative module that holds the family."""
     names = PythonNames(contract)
+    models, classes = models_module(contract, names)
     return {
-        "__init__.py": api_module(contract, names),
+        "__init__.py": api_module(contract, names, classes),
         "base.py": base_module(contract, names, catalog),
-        "models.py": models_module(contract, names),
+        "models.py": models,
     }

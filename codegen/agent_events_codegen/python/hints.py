@@ -22,7 +22,7 @@ from agent_events.runtime.subschema import Schema
 
 from .names import class_name
 
-RUNTIME_TYPES = ("Base64", "Integer", "Number")
+RUNTIME_TYPES = ("Base64", "EmptyTuple", "Integer", "Number")
 _NULL = {"type": "null"}
 
 
@@ -59,9 +59,10 @@ class Hints:
         if len(leaves) < 2:
             return [self._leaf(leaf) for leaf in leaves]
         tagged = next((each for each in (node, *children(node)) if isinstance(each, Tagged)), None)
-        if tagged and not tagged.other and self._contract.leaves(tagged) == leaves:
+        if tagged and self._contract.leaves(tagged) == leaves:
             variants = ", ".join(f"{tag!r}: {class_name(each.name)}" for tag, each in tagged.variants.items())
-            mark = f"ByTag({tagged.key!r}, {{{variants}}})"
+            other = f", other={class_name(tagged.other.name)}" if tagged.other else ""
+            mark = f"ByTag({tagged.key!r}, {{{variants}}}{other})"
             return [
                 self._alias(tuple(leaves), tagged.name, lambda: (_any_of([*map(self._leaf, leaves)]), mark))
             ]
@@ -109,7 +110,14 @@ class Hints:
             return {"type": "array", "prefixItems": items, "minItems": size, "maxItems": size}, "FROM_ARRAY"
 
         sizes = range(longest, node.min_size - 1, -1)
-        return _any_of([self._alias((node, size), node.name, partial(of_size, size)) for size in sizes])
+        return _any_of(
+            [
+                self._alias((node, size), node.name, partial(of_size, size))
+                if size
+                else _reference("EmptyTuple")
+                for size in sizes
+            ]
+        )
 
     def _alias(self, key: object, wish: str, make: Callable[[], tuple[Schema, str]]) -> Schema:
         if key not in self._references:

@@ -44,7 +44,8 @@ from .base import FAMILY, BasePayload, BaseStreamEvent
 _A_TIME = "2000-01-01T00:00:00.000001+00:00"  # as `now` writes one
 
 
-def models_module(contract: Contract, names: PythonNames) -> str:
+def models_module(contract: Contract, names: PythonNames) -> tuple[str, list[str]]:
+    """The code, and the names of its classes and type aliases."""
     hints = Hints(contract)
     objects = {
         class_name(name): node for name, node in contract.definitions.items() if isinstance(node, Object)
@@ -71,7 +72,7 @@ def models_module(contract: Contract, names: PythonNames) -> str:
         use_tuple_for_fixed_items=True,
         use_type_alias=True,
     )
-    return str(code)
+    return str(code), sorted(classes | hints.aliases)
 
 
 def _plain_schema(node: Object, hints: Hints) -> Schema:

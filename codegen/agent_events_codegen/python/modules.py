@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from agent_events.contract.model import Contract, Object
+from agent_events.contract.model import Contract
 from agent_events.runtime.bundle import BUNDLE_SUFFIX
 from agent_events.runtime.family import Family
 
@@ -25,11 +25,8 @@ _HEADER = f"""# {MARK}. Do not edit.
 """
 
 
-def api_module(contract: Contract, names: PythonNames) -> str:
+def api_module(contract: Contract, names: PythonNames, classes: list[str]) -> str:
     family = contract.family
-    classes = sorted(
-        class_name(name) for name, node in contract.definitions.items() if isinstance(node, Object)
-    )
     has_plain_tag = 1 < len(contract.events) == len(family.types) and all(
         any(
             field.required and field.key == names.attribute(event, field) == family.tag

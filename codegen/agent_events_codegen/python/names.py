@@ -22,7 +22,7 @@ _TAKEN_IN_EVENTS = {"envelope", "type", "within"}
 _TAKEN_CLASSES = {
     *keyword.kwlist,
     *"Annotated Any Base64 BasePayload BaseStreamEvent BaseModel ByTag ClassVar ConfigDict EventType".split(),
-    *"FAMILY Field FirstOf Integer Literal MODELS Number Omittable Optional RootModel Shadowable".split(),
+    *"EmptyTuple FAMILY Field FirstOf Integer Literal MODELS Number Omittable Optional RootModel Shadowable".split(),
     *"StreamEvent StrEnum TypeAlias TypeAliasType TypeIs Union UnknownEvent".split(),
 }
 

@@ -48,6 +48,7 @@ Integer: TypeAlias = Annotated[
 Number: TypeAlias = Annotated[int | float, _int_or(_FLOAT, "number")]
 # Marks a tuple, which strict validation would not make of a list.
 FROM_ARRAY = Strict(False)
+EmptyTuple: TypeAlias = Annotated[tuple[()], FROM_ARRAY]
 
 
 class Base64(str):
@@ -85,10 +86,21 @@ class ByTag:
 
     key: str
     variants: dict[str, Any]
+    other: Any = None  # for the strings that `variants` lacks
 
     def __get_pydantic_core_schema__(self, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
-        choices = {tag: handler.generate_schema(variant) for tag, variant in self.variants.items()}
-        return core_schema.tagged_union_schema(choices, self.key, serialization=_BY_VALUE)
+        choices: dict[Any, CoreSchema] = {
+            tag: handler.generate_schema(each) for tag, each in self.variants.items()
+        }
+        if self.other is None:
+            return core_schema.tagged_union_schema(choices, self.key, serialization=_BY_VALUE)
+
+        def tag_or_other(value: Any) -> str | int | None:
+            tag = value.get(self.key) if isinstance(value, dict) else None
+            return None if not isinstance(tag, str) else tag if tag in self.variants else 0
+
+        choices[0] = handler.generate_schema(self.other)
+        return core_schema.tagged_union_schema(choices, tag_or_other, serialization=_BY_VALUE)
 
 
 class FirstOf:

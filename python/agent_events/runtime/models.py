@@ -168,9 +168,11 @@ def _own(model: type) -> list[type]:
 
 
 def _kinds_in(annotation: Any) -> Iterator[object]:
-    """The parts of an annotation that JSON lacks. Only such types are given an alias."""
+    """The parts of an annotation that JSON lacks. An alias is taken for one."""
     kind = get_origin(annotation) or annotation
-    if isinstance(kind, TypeAliasType) or (isinstance(kind, type) and issubclass(kind, Model | Base64)):
+    if isinstance(kind, TypeAliasType) or (
+        isinstance(kind, type) and issubclass(kind, Model | Base64 | tuple)
+    ):
         yield kind
     for argument in get_args(annotation):
         yield from _kinds_in(argument)

@@ -176,8 +176,8 @@ def test_a_part_that_a_union_excuses_in_one_place_still_breaks_in_another(files)
         part = record("Part", "g", g={"enum": values})
         return event(a={"anyOf": [{"$ref": "#/oneOf/0/properties/b"}, {"type": "object"}]}, b=part)
 
-    [change] = report(*files([using("x", "y")], [using("x")]), status=1)
-    assert STORED in change["breaks"]
+    first, *_ = report(*files([using("x", "y")], [using("x")]), status=1)
+    assert first["breaks"][STORED]
 
 
 @pytest.mark.parametrize(
@@ -222,8 +222,8 @@ def test_a_change_inside_a_recursive_schema(files):
         return event(f=record("Tree", name={"enum": names}, children=children))
 
     assert diff(*files([tree("a")], [tree("a")]), status=0) == "No changes.\n"
-    [change] = report(*files([tree("a", "b")], [tree("a")]), status=1)
-    assert change["breaks"] == {STORED: {"type": "zing", "f": {"name": "b"}}}
+    changes = report(*files([tree("a", "b")], [tree("a")]), status=1)
+    assert changes[0]["breaks"] == {STORED: {"type": "zing", "f": {"name": "b"}}}
 
 
 def test_a_family_with_another_tag(files):

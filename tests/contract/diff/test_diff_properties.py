@@ -149,7 +149,7 @@ def inlined(schema, definitions):
     if not isinstance(schema, dict):
         return schema
     if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]]
+        return inlined(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     return {key: inlined(value, definitions) for key, value in schema.items()}
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 from typing_extensions import TypeAliasType
 
-from agent_events.runtime.fields import FirstOf, Integer, Number, Omittable, filled
+from agent_events.runtime.fields import ByTag, Integer, Number, Omittable, filled
 
-from .base import FAMILY, BasePayload, BaseStreamEvent
+from .base import BasePayload, BaseStreamEvent
 
 
 class AuthStatusEvent(BaseStreamEvent):
@@ -1265,13 +1265,15 @@ ControlRequest = TypeAliasType(
     "ControlRequest",
     Annotated[
         CanUseToolRequest | HookCallbackRequest | McpMessageRequest | InterruptRequest | OtherRequest,
-        FirstOf(
-            FAMILY.bundle,
-            (CanUseToolRequest, ("/definitions/ControlRequestEvent/properties/request/oneOf/0",)),
-            (HookCallbackRequest, ("/definitions/ControlRequestEvent/properties/request/oneOf/1",)),
-            (McpMessageRequest, ("/definitions/ControlRequestEvent/properties/request/oneOf/2",)),
-            (InterruptRequest, ("/definitions/ControlRequestEvent/properties/request/oneOf/3",)),
-            (OtherRequest, ("/definitions/ControlRequestEvent/properties/request/oneOf/4",)),
+        ByTag(
+            "subtype",
+            {
+                "can_use_tool": CanUseToolRequest,
+                "hook_callback": HookCallbackRequest,
+                "mcp_message": McpMessageRequest,
+                "interrupt": InterruptRequest,
+            },
+            other=OtherRequest,
         ),
     ],
 )
@@ -1281,12 +1283,7 @@ ControlResponse = TypeAliasType(
     "ControlResponse",
     Annotated[
         SuccessResponse | ErrorResponse | OtherResponse,
-        FirstOf(
-            FAMILY.bundle,
-            (SuccessResponse, ("/definitions/ControlResponseEvent/properties/response/oneOf/0",)),
-            (ErrorResponse, ("/definitions/ControlResponseEvent/properties/response/oneOf/1",)),
-            (OtherResponse, ("/definitions/ControlResponseEvent/properties/response/oneOf/2",)),
-        ),
+        ByTag("subtype", {"success": SuccessResponse, "error": ErrorResponse}, other=OtherResponse),
     ],
 )
 
@@ -1295,14 +1292,16 @@ Delta = TypeAliasType(
     "Delta",
     Annotated[
         TextDelta | ThinkingDelta | InputJsonDelta | SignatureDelta | CitationsDelta | OtherDelta,
-        FirstOf(
-            FAMILY.bundle,
-            (TextDelta, ("/definitions/Delta/oneOf/0",)),
-            (ThinkingDelta, ("/definitions/Delta/oneOf/1",)),
-            (InputJsonDelta, ("/definitions/Delta/oneOf/2",)),
-            (SignatureDelta, ("/definitions/Delta/oneOf/3",)),
-            (CitationsDelta, ("/definitions/Delta/oneOf/4",)),
-            (OtherDelta, ("/definitions/Delta/oneOf/5",)),
+        ByTag(
+            "type",
+            {
+                "text_delta": TextDelta,
+                "thinking_delta": ThinkingDelta,
+                "input_json_delta": InputJsonDelta,
+                "signature_delta": SignatureDelta,
+                "citations_delta": CitationsDelta,
+            },
+            other=OtherDelta,
         ),
     ],
 )
@@ -1312,12 +1311,8 @@ ResultPart = TypeAliasType(
     "ResultPart",
     Annotated[
         TextBlock | ImageBlock | DocumentBlock | OtherResultPart,
-        FirstOf(
-            FAMILY.bundle,
-            (TextBlock, ("/definitions/TextBlock",)),
-            (ImageBlock, ("/definitions/ImageBlock",)),
-            (DocumentBlock, ("/definitions/DocumentBlock",)),
-            (OtherResultPart, ("/definitions/ResultPart/oneOf/3",)),
+        ByTag(
+            "type", {"text": TextBlock, "image": ImageBlock, "document": DocumentBlock}, other=OtherResultPart
         ),
     ],
 )
@@ -1998,18 +1993,28 @@ Block = TypeAliasType(
         | ImageBlock
         | DocumentBlock
         | OtherBlock,
-        FirstOf(
-            FAMILY.bundle,
-            (TextBlock, ("/definitions/TextBlock",)),
-            (ThinkingBlock, ("/definitions/Block/oneOf/1",)),
-            (RedactedThinkingBlock, ("/definitions/Block/oneOf/2",)),
-            (ToolUseBlock, ("/definitions/Block/oneOf/3",)),
-            (ToolResultBlock, ("/definitions/Block/oneOf/4",)),
-            (ServerToolUseBlock, ("/definitions/Block/oneOf/5",)),
-            (ServerToolResultBlock, ("/definitions/Block/oneOf/6",)),
-            (ImageBlock, ("/definitions/ImageBlock",)),
-            (DocumentBlock, ("/definitions/DocumentBlock",)),
-            (OtherBlock, ("/definitions/Block/oneOf/9",)),
+        ByTag(
+            "type",
+            {
+                "text": TextBlock,
+                "thinking": ThinkingBlock,
+                "redacted_thinking": RedactedThinkingBlock,
+                "tool_use": ToolUseBlock,
+                "tool_result": ToolResultBlock,
+                "server_tool_use": ServerToolUseBlock,
+                "mcp_tool_use": ServerToolUseBlock,
+                "advisor_tool_result": ServerToolResultBlock,
+                "bash_code_execution_tool_result": ServerToolResultBlock,
+                "code_execution_tool_result": ServerToolResultBlock,
+                "mcp_tool_result": ServerToolResultBlock,
+                "text_editor_code_execution_tool_result": ServerToolResultBlock,
+                "tool_search_tool_result": ServerToolResultBlock,
+                "web_fetch_tool_result": ServerToolResultBlock,
+                "web_search_tool_result": ServerToolResultBlock,
+                "image": ImageBlock,
+                "document": DocumentBlock,
+            },
+            other=OtherBlock,
         ),
     ],
 )
@@ -2134,15 +2139,17 @@ StreamPart = TypeAliasType(
         | MessageDelta
         | MessageStop
         | OtherStreamPart,
-        FirstOf(
-            FAMILY.bundle,
-            (MessageStart, ("/definitions/StreamPart/oneOf/0",)),
-            (ContentBlockStart, ("/definitions/StreamPart/oneOf/1",)),
-            (ContentBlockDelta, ("/definitions/StreamPart/oneOf/2",)),
-            (ContentBlockStop, ("/definitions/StreamPart/oneOf/3",)),
-            (MessageDelta, ("/definitions/StreamPart/oneOf/4",)),
-            (MessageStop, ("/definitions/StreamPart/oneOf/5",)),
-            (OtherStreamPart, ("/definitions/StreamPart/oneOf/6",)),
+        ByTag(
+            "type",
+            {
+                "message_start": MessageStart,
+                "content_block_start": ContentBlockStart,
+                "content_block_delta": ContentBlockDelta,
+                "content_block_stop": ContentBlockStop,
+                "message_delta": MessageDelta,
+                "message_stop": MessageStop,
+            },
+            other=OtherStreamPart,
         ),
     ],
 )

@@ -179,14 +179,13 @@ def _changed_definitions(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
 
 
 def _are_apart(sent: Object, rival: Object) -> bool:
-    """Whether a key that the rival requires is one that is never sent, or never with its string."""
+    """Whether their keys alone show that the rival accepts none of what is sent. The engine is slow at this."""
     ours, theirs = sent.schema, rival.schema
-    differs = any(
-        theirs.fixed.get(key, word) != word
-        for key, word in ours.fixed.items()
-        if key in ours.required | theirs.required
-    )
-    return differs or (not declares_other_keys(sent) and not all(map(ours.mentions, theirs.required)))
+    for key in ours.required | theirs.required:
+        sends, takes = ours.declared.get(key), theirs.member(key)
+        if not takes.types or (sends and sends.values and not any(map(takes.accepts, sends.values))):
+            return True
+    return not declares_other_keys(sent) and not all(map(ours.mentions, theirs.required))
 
 
 def _outwards(place: Place | None) -> Iterator[Place]:
