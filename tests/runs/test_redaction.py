@@ -187,6 +187,24 @@ def test_outcomes_that_only_free_values_tell_are_kept():
     ] * 2
 
 
+def test_the_words_of_a_mappers_helpers_are_kept_too():
+    task = {
+        "type": "system",
+        "subtype": "task_started",
+        "task_id": "1",
+        "description": "d",
+        "task_type": "x_agent",
+    }
+    done = {
+        "type": "user",
+        "message": {"role": "user", "content": ""},
+        "tool_use_result": {"status": "completed"},
+    }
+    more = {"session_id": "s", "uuid": "u", "parent_tool_use_id": None}
+    task, done = map(json.loads, redacted(jsonl(task | more, done | more)).splitlines())
+    assert (task["task_type"][-6:], done["tool_use_result"]) == (" agent", {"status": "completed"})
+
+
 def test_ids_stay_consistent_and_streamed_text_is_no_cipher():
     log = jsonl(delta("the", subagentId="a"), delta("cat", subagentId="b"), delta("name", subagentId="a"))
     first, second, third = read(redacted(log))
@@ -214,6 +232,14 @@ def test_an_invalid_event_is_reported_and_left_out():
         "convert", "-", "--redact", stdin=jsonl(delta(["secret"]), delta()) + b"secret\n"
     )
     assert (status, out, "secret" in err) == (1, '{"type":"text-delta","text":"redacted"}\n', False)
+
+
+def test_an_event_with_no_stand_in_is_reported_and_left_out():
+    nested = "secret"
+    for _ in range(6):
+        nested = '{"error":' * 120 + json.dumps(nested) + "}" * 120
+    status, out, err = invoke("convert", "-", "--redact", stdin=jsonl({"type": "error", "error": nested}))
+    assert (status, out, "no stand-in" in err) == (1, "", True)
 
 
 def test_a_users_family_keeps_its_shapes_its_ids_and_its_outcomes(shop):

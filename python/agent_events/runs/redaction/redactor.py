@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import astuple
 
 from ...runtime.envelope import Envelope
@@ -57,7 +58,9 @@ class Redactor:
             values = self._values[family] = Values(
                 self._pseudonyms, signals_of(family.hooks.mapper), patterns
             )
-        redacted = values.redact(value, bundle.definition(kind.name))
+        redacted = None
+        with suppress(RecursionError):  # JSON within strings can nest past the limit on an event's depth
+            redacted = values.redact(value, bundle.definition(kind.name))
         if bundle.kind_of(redacted, event.type) == kind and bundle.kind_of(redacted) == bundle.kind_of(value):
             return family.typed(kind)(redacted)
         raise InvalidEvent([Problem("", Code.BAD_FORMAT, _NO_STAND_IN)], event, event.type, family.name)

@@ -21,17 +21,19 @@ class Signals(NamedTuple):
     words: frozenset[str]  # in lower case
     markup: re.Pattern[str] | None  # splits a text at tags such as <error>
     prefixes: list[str]  # what it gives to `startswith`, the longest first
+    suffixes: list[str]  # and to `endswith`
     phrases: list[str]  # what it looks for with `in`
 
 
 def signals_of(mapper: object) -> Signals:
     """They are read from the mapper's source, so that no list can fall behind it."""
     nodes = [node for module in _modules_of(mapper) for node in _nodes_of(module)]
-    prefixes, phrases = set(), set()
+    edges: dict[str, set[str]] = {"startswith": set(), "endswith": set()}
+    phrases = set()
     for node in nodes:
         match node:
-            case ast.Call(func=ast.Attribute(attr="startswith"), args=[argument]):
-                prefixes.update(_literals(ast.walk(argument)))
+            case ast.Call(func=ast.Attribute(attr=method), args=[argument]) if method in edges:
+                edges[method].update(_literals(ast.walk(argument)))
             case ast.Compare(left=ast.Constant(value=str(phrase)), ops=[ast.In() | ast.NotIn()]):
                 phrases.add(phrase)
     literals = _literals(nodes)
@@ -39,16 +41,19 @@ def signals_of(mapper: object) -> Signals:
     return Signals(
         frozenset([*(each.lower() for each in literals if _WORD.fullmatch(each)), *_FLAGS]),
         re.compile(f"({tags})") if tags else None,
-        sorted(prefixes, key=len, reverse=True),
+        sorted(edges["startswith"], key=len, reverse=True),
+        sorted(edges["endswith"], key=len, reverse=True),
         sorted(phrases),
     )
 
 
 def _modules_of(mapper: object) -> set[ModuleType]:
-    """Its own, the activities', and those of the functions that it imports from its package."""
+    """Its own, the activities', and those of its package whose code it imports."""
     if mapper is None or (home := inspect.getmodule(mapper)) is None:
         return set()
-    helpers = map(inspect.getmodule, filter(inspect.isfunction, vars(home).values()))
+    helpers = [
+        inspect.getmodule(each) for each in vars(home).values() if callable(each) or inspect.ismodule(each)
+    ]
     siblings = [
         each for each in helpers if each and home.__package__ and each.__package__ == home.__package__
     ]

@@ -103,8 +103,9 @@ class Values:
             pieces[::2] = [self._string(each, free, "") for each in pieces[::2]]
             return "".join(pieces)
         prefix = next(filter(text.startswith, self.signals.prefixes), "")
+        suffix = next(filter(text.endswith, self.signals.suffixes), "")
         phrases = [each for each in self.signals.phrases if each in text or each in text.lower()]
-        return " ".join(filter(None, [prefix, plain, *phrases]))
+        return " ".join(filter(None, [prefix, plain, *phrases, suffix]))
 
     def _pseudonym(self, text: str, schema: Subschema, patterns: list[str]) -> str:
         """An id may have a pattern in one event and none in another, so it keeps all that it matches."""
