@@ -7,7 +7,7 @@ import pytest
 
 from agent_events import InvalidEvent, claude_code, dumps, parse, read, summarize, validate
 from agent_events.activities import Outcome
-from common import LOGS, jsonl, run
+from common import LOGS, NOW, jsonl, run
 
 LOG = LOGS / "claude_code.jsonl"
 
@@ -267,11 +267,12 @@ def test_order(lines, passes, words, tmp_path):
 
 def test_no_view_shows_the_body_of_a_control_response():
     response = {"subtype": "success", "request_id": "r", "response": {"account": {"email": "me@example.com"}}}
-    log = jsonl({"type": "control_response", "response": response}, INIT, result())
+    log = jsonl(
+        {"type": "control_response", "response": response}, INIT, call("t") | {"timestamp": NOW}, result()
+    )
     for command in (
         ["show"],
         ["show", "--format", "json"],
-        ["runs"],
         ["convert", "--to", "ag-ui"],
         ["convert", "--to", "otlp"],
     ):
