@@ -111,6 +111,8 @@ FAMILIES: dict[str, Family[Any]] = {
         ),
         _ag_ui_models,
         _ag_ui_hooks,
+        canonical_only=True,
+        common_types=True,
     ),
     "apex": Family(
         "apex",
@@ -164,6 +166,8 @@ FAMILIES: dict[str, Family[Any]] = {
         ),
         _claude_code_models,
         _claude_code_hooks,
+        canonical_only=True,
+        common_types=True,
     ),
     "mobilerun": Family(
         "mobilerun",
