@@ -85,7 +85,7 @@ def test_a_report_quotes_no_free_text(tmp_path):
     assert (len(report), [line for line in report if secret in line]) == (5, [])
 
 
-@pytest.mark.parametrize("log", ["apex.jsonl", "mobilerun.jsonl"])
+@pytest.mark.parametrize("log", sorted(log.name for log in LOGS.glob("*.jsonl")))
 def test_a_valid_canonical_log_needs_no_models_and_no_hooks(log):
     program = "import sys, agent_events as a; assert a.validate(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program, LOGS / log], text=True).split()
@@ -106,6 +106,10 @@ def test_spread_uses_other_processes_and_keeps_the_order():
         results.extend(spreading.spread(process_of, range(30), 2, weigh=lambda item: 2 << 20))
     items, processes = zip(*results, strict=True)
     assert (items, os.getpid() in processes) == (tuple(range(12)), False)
+
+
+def test_workers_are_capped_at_the_limit_of_windows():
+    assert spreading.worker_count(500) == 61
 
 
 PIECES = [

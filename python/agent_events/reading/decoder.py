@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..runtime import jsontext
@@ -42,6 +43,11 @@ class Decoder:
         )
         self._shown: set[str] = set()
         self.previous = options.family
+        self._unknown_keys = None
+        if options.strict:
+            from ..contract.unknown_keys import unknown_keys
+
+            self._unknown_keys = unknown_keys
 
     @property
     def _previous_name(self) -> str | None:
@@ -172,12 +178,8 @@ class Decoder:
     def _passed(
         self, family: Family[Any], kind: Kind, value: Any, raw: object, is_converted: bool
     ) -> Checked:
-        if self.options.strict:
-            from ..contract.unknown_keys import unknown_keys
-
-            error = InvalidEvent(unknown_keys(family, value, kind), raw, kind.type, family.name)
-            if error.problems:
-                raise error
+        if self._unknown_keys and (first := next(keys := self._unknown_keys(family, value, kind), None)):
+            raise InvalidEvent(chain([first], keys), raw, kind.type, family.name)
         return tuple.__new__(Checked, (family, kind.type, kind, value, None, is_converted))
 
     def _label_of(self, value: dict[str, Any]) -> tuple[Family[Any] | None, str] | None:

@@ -145,7 +145,7 @@ class Parser:
     def _refused(self, error: InvalidEvent, text: bytes, line: int) -> InvalidEvent:
         if not (problem := error.problems[0]).pointer and not error.type:
             error.problems = (_with_span(problem, text, line, self._offset, line + text.count(b"\n")),)
-        return self._placed(error, text)
+        return self._placed(error, text.strip())
 
     def _placed(self, error: InvalidEvent, raw: object) -> InvalidEvent:
         error.position, error.raw = self.position, raw
