@@ -223,6 +223,20 @@ def test_a_calls_duration_does_not_depend_on_the_agents_time_zone(end):
     assert (summary.tool_calls[0].seconds, summary.per_run[0].seconds) == (2, 2)
 
 
+def test_a_call_behind_adapt_has_its_duration_and_is_not_cut_off():
+    start, end = tool("web_search", end="2026-05-01T12:00:02", query="tides")
+    end["data"]["output_params"] = {"results": []}
+    summary = Summary()
+    handler = pandaagi.adapt([summary.add])
+    handler.process(start)
+    handler.process(end)
+    assert (summary.counts["web_search_result"], summary.tool_calls[0].seconds, summary.runs) == (
+        1,
+        2,
+        ["unknown"],
+    )
+
+
 def test_a_long_call_is_not_taken_for_a_time_zone():
     log = tool("planning") + tool("shell", "2026-05-01T10:01:00Z", "2026-05-01T12:01:30")
     assert [call.seconds for call in summary_of(*log).tool_calls] == [2, 7230]

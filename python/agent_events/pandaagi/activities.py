@@ -1,5 +1,6 @@
 """PandaAGI's events as activities: those of its page, those of 0.6, or the mix that `adapt` gives."""
 
+import re
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from .documented import TOOLS, as_documented
 _RESULT_OF = {tool.on_end: tool.on_start or tool.on_end for tool in TOOLS.values() if tool.on_end}
 _DOCUMENTED = {name: tool.on_start or tool.on_end for name, tool in TOOLS.items()}
 _OPEN_CALLS = 64  # most documented calls never get a result
+_OFFSET = re.compile(r"(Z|[+-]\d\d:\d\d)$")
 _CLOCK_SLIP = timedelta(seconds=1)  # a clock that is set back a little is not in another zone
 _ZONES = sorted(
     timedelta(hours=hours)
@@ -30,7 +32,12 @@ class Mapper:
         self._zone = _ZONES[-1]  # the most that the agent's clock can be ahead of UTC
 
     def __call__(self, event: panda.StreamEvent) -> Iterator[do.Activity]:
-        time, activities = self._time(event), list(self._activities(event))
+        activities = list(self._activities(event))
+        is_result = do.ToolResult in map(type, activities)
+        time = self._time(event, is_result)
+        # 0.6 also ends a run, with no event, when a turn has no call.
+        if is_result and _is_of_06(event) and not self._open and type(activities[-1]) is not do.End:
+            activities.append(do.MayEnd(do.Outcome.UNKNOWN))
         if not self._running and activities != [do.Other()]:
             self._running = True
             yield do.Start(time=time)
@@ -41,16 +48,16 @@ class Mapper:
                 self._open.clear()
             yield activity
 
-    def _time(self, event: panda.StreamEvent) -> datetime | None:
+    def _time(self, event: panda.StreamEvent, is_result: bool) -> datetime | None:
         """0.6 stamps a call's start in UTC, and its end by the local clock, sometimes with a false Z."""
         stamp = vars(event).get("timestamp", "")
         time = do.time_of(stamp)
-        if event.type == "tool_start":
+        if not is_result:
             self._utc_start = time if stamp.endswith("Z") else None
-        elif event.type in ("tool_end", "error") and time and self._utc_start and self._open:
+        elif time and self._utc_start and (_is_of_06(event) or not _OFFSET.search(stamp)):
             elapsed = time - self._utc_start
             zone = _ZONES[max(bisect_right(_ZONES, elapsed + _CLOCK_SLIP) - 1, 0)]
-            if event.type == "tool_end":  # some errors are in UTC
+            if event.type != "error":  # some errors are in UTC
                 zone = self._zone = min(zone, self._zone)
             return self._utc_start + (elapsed - zone)
         return time
@@ -66,13 +73,11 @@ class Mapper:
             case "tool_end":
                 name, arguments = event.data.tool_name, event.data.input_params
                 yield from self._result(name, arguments, event.data.output_params)
-                yield from (
-                    [_completed(arguments.get("success"))] if name == "completed_task" else self._pause()
-                )
+                if name == "completed_task":
+                    yield _completed(arguments.get("success"))
             case "error" if event.data.tool_name is not None:
                 error = event.data
                 yield from self._result(event.data.tool_name, error.input_params or {}, error.error, True)
-                yield from self._pause()
             case "error" | "AGENT_CONNECTION_ERROR":
                 yield do.End(do.Outcome.FAILED, do.message_of(event.data.error))
             case "completed_task":
@@ -106,10 +111,6 @@ class Mapper:
             case _:
                 yield do.Other()
 
-    def _pause(self) -> list[do.Activity]:
-        """0.6 also ends a run, with no event, when a turn has no call."""
-        return [] if self._open else [do.MayEnd(do.Outcome.UNKNOWN)]
-
     def _call(self, name: str, arguments: Any) -> do.ToolCall:
         self._calls += 1
         self._open.append(do.ToolCall(f"call-{self._calls}", name, arguments))
@@ -129,6 +130,11 @@ class Mapper:
                 call = best
         self._open.remove(call)
         yield do.ToolResult(call.id, call.name, result, failed)
+
+
+def _is_of_06(result: panda.StreamEvent) -> bool:
+    """As it was sent, or as `adapt` gives it."""
+    return result.type in ("tool_end", "error") or "input_params" in result.model_extra
 
 
 def _likeness(started: dict[str, Any], ended: dict[str, Any]) -> int:
