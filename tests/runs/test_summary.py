@@ -13,6 +13,7 @@ RUN = read_all(LOGS / "mobilerun.jsonl")[0]
 TRAJECTORY = read_all(LOGS / "trajectory.json")[0]
 FAILED = {"type": "WorkflowCancelledEvent"}
 EXAMPLES = [each for family, tag in EVENT_TYPES for each in examples(family, tag)]
+EVENTS = [event for family, tag in EVENT_TYPES for event in read(examples(family, tag), family=family)]
 
 
 def summary_of(*events):
@@ -135,11 +136,10 @@ def test_the_tree_of_agents_and_their_texts():
 
 
 @settings(max_examples=settings().max_examples // 2)
-@given(st.lists(st.sampled_from(EXAMPLES), max_size=40))
-def test_any_sequence_of_events_has_a_summary(values):
-    events = list(read(values))
+@given(st.lists(st.sampled_from(EVENTS), max_size=40))
+def test_any_sequence_of_events_has_a_summary(events):
     before = list(map(dumps, events))
-    assert json.loads(json.dumps(summarize(events).to_dict()))["events"] == len(values)
+    assert json.loads(json.dumps(summarize(events).to_dict()))["events"] == len(events)
     assert list(map(dumps, events)) == before
 
 
