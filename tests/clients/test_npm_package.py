@@ -115,6 +115,13 @@ def test_types_narrow_under_strict_tsc(checkout, project, module, resolution):
     type_check(checkout, project, "--noEmit", "types.ts", module=module, resolution=resolution)
 
 
+def test_its_types_need_neither_the_doms_nor_nodes(checkout, project):
+    (project / "bare.ts").write_text(
+        'export * from "agent-events/apex"; export * as all from "agent-events";'
+    )
+    type_check(checkout, project, "--noEmit", "--lib", "es2022", "bare.ts")
+
+
 def test_the_code_in_the_docs_compiles_and_prints_what_it_says(checkout, project):
     blocks = re.findall(r"```ts\n(.*?)```", (ROOT / "docs/typescript.md").read_text("utf-8"), re.DOTALL)
     assert blocks

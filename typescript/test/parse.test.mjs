@@ -166,6 +166,14 @@ test("64 MiB is the limit, counted in UTF-8", () => {
   );
 });
 
+test("a string that overflows the regex engine is refused like any other", () => {
+  const event = { type: "ScreenshotEvent", screenshot: `${"A".repeat(20_000_000)}€` };
+  assert.deepEqual(
+    [mobilerun.isValid(event), refusal(() => mobilerun.parse(event)).raw === event],
+    [false, true],
+  );
+});
+
 test("a long text has the same depth limit, and brackets in strings do not count", () => {
   const padding = JSON.stringify('\\"[{'.repeat(300_000) + "\\");
   const nested = (levels) =>

@@ -119,7 +119,8 @@ def _of_object(node: Map | Object, value: str) -> Iterator[str]:
     yield from _of_size(node, f"rules.keysOf({value}).length")
     if not isinstance(rest, Anything):
         allowed = [f"key === {literal(field.key)}" for field in fields] + [check(rest, "item")]
-        yield f"rules.everyMember({value}, (item, key) => {' || '.join(allowed)})"
+        parameters = ("_" if isinstance(rest, Nothing) else "item") + ", key" * bool(fields)
+        yield f"rules.everyMember({value}, ({parameters}) => {' || '.join(allowed)})"
 
 
 def _of_field(field: Field, value: str) -> Iterator[str]:

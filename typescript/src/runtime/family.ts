@@ -3,7 +3,7 @@
 /** One family's contract at run time. A family's module offers these methods as functions. */
 
 import { excerpt, isWord, suggestion } from "./display.js";
-import { type Code, InvalidEvent, step, UnknownEventType } from "./errors.js";
+import { type Code, InvalidEvent, refusal, step, UnknownEventType } from "./errors.js";
 import { Explainer, fieldOf } from "./explain.js";
 import { asLine, decode, decodeExactly, encode, textOf } from "./jsontext.js";
 import { type Check, isObject, own } from "./rules.js";
@@ -14,9 +14,9 @@ export type UnknownEvent<Tag extends string = "type"> = { [K in Tag]: string } &
 
 export interface Options {
   /** Let an event of an unknown type through. */
-  allowUnknown?: boolean;
+  allowUnknown?: boolean | undefined;
   /** The event's type, where it stands outside the body, as in a header. */
-  type?: string;
+  type?: string | undefined;
 }
 
 /** One event of a family: its type, which several may share, the name of its shape, and its check. */
@@ -25,7 +25,7 @@ export type Kind = readonly [type: string, name: string, check: Check];
 /** The events that a value of some type may be, and the key that tells them apart. */
 interface Group {
   kinds: readonly Kind[];
-  innerTag?: string;
+  innerTag?: string | undefined;
 }
 
 export interface Contract {
@@ -120,17 +120,11 @@ export class Family {
 
   /** The verdict on a value that obeys the text rules: which event it is, or undefined if it is invalid. */
   kindOf(value: unknown, given?: string, exact?: unknown): Kind | undefined {
-    const type = given ?? this.typeNamed(value);
-    const kinds = type === undefined ? this.contract.kinds : (this.groups.get(type)?.kinds ?? []);
-    const isSole = type !== undefined && kinds.length === 1;
-    if (isSole && !exact) return kinds[0]![2](value) ? kinds[0] : undefined;
-    if (!isObject(value)) return;
-    // The checks know nothing of BigInt, so the rare value that needs one is judged by its shapes.
-    const explainer = exact ? new Explainer(this.contract.shapes) : undefined;
-    const accepts = (name: string, check: Check) => explainer?.accepts(name, exact) ?? check(value);
-    const needsRoot = !isSole && (given === undefined || own(value, this.tag) !== undefined);
-    if (needsRoot && !accepts("root", this.contract.root)) return;
-    return kinds.find(([, name, check]) => accepts(name, check));
+    try {
+      return this.search(value, given, exact);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error; // which `explain` reports
+    }
   }
 
   /** Each object in a valid event, by its pointer, with the variant that it is of. */
@@ -146,13 +140,30 @@ export class Family {
     if (!group || !isObject(value)) return explainType(value, raw, this, given);
     const variants = group.kinds.map((kind) => this.shapeOf(kind));
     const explainer = new Explainer(this.contract.shapes);
-    const [problems, closest] = explainer.closest(variants, group.innerTag, exact ?? value);
-    return new InvalidEvent(
-      problems,
-      raw,
-      closest ? group.kinds[variants.indexOf(closest)]![0] : type,
-      this.name,
-    );
+    try {
+      const [problems, closest] = explainer.closest(variants, group.innerTag, exact ?? value);
+      const nearest = closest && group.kinds[variants.indexOf(closest)]![0];
+      return new InvalidEvent(problems, raw, nearest ?? type, this.name);
+    } catch (error) {
+      // A regex keeps a note of each repeat, and the engine has room for only some millions.
+      if (error instanceof RangeError)
+        return refusal("too_large", "a string is too long for its pattern", raw);
+      throw error;
+    }
+  }
+
+  private search(value: unknown, given: string | undefined, exact: unknown): Kind | undefined {
+    const type = given ?? this.typeNamed(value);
+    const kinds = type === undefined ? this.contract.kinds : (this.groups.get(type)?.kinds ?? []);
+    const isSole = type !== undefined && kinds.length === 1;
+    if (isSole && !exact) return kinds[0]![2](value) ? kinds[0] : undefined;
+    if (!isObject(value)) return;
+    // The checks know nothing of BigInt, so the rare value that needs one is judged by its shapes.
+    const explainer = exact ? new Explainer(this.contract.shapes) : undefined;
+    const accepts = (name: string, check: Check) => explainer?.accepts(name, exact) ?? check(value);
+    const needsRoot = !isSole && (given === undefined || own(value, this.tag) !== undefined);
+    if (needsRoot && !accepts("root", this.contract.root)) return;
+    return kinds.find(([, name, check]) => accepts(name, check));
   }
 
   private shapeOf([, name]: Kind): Leaf {

@@ -12,9 +12,9 @@ export interface Frame {
   text: string;
   line: number;
   /** What its SSE `event:` line says. */
-  name?: string;
+  name?: string | undefined;
   /** Why it is no event, whatever the text says. */
-  fault?: InvalidEvent;
+  fault?: InvalidEvent | undefined;
 }
 
 const KEEP_ALIVES = ["ping", "keepalive", "keep-alive", "heartbeat"];

@@ -4,7 +4,7 @@
 
 import { Chooser, type Input } from "./choosing.js";
 import { dataOf, type Envelope, envelopeOf } from "./envelope.js";
-import { InvalidEvent, refusal, UnknownEventType } from "./errors.js";
+import { InvalidEvent, refusal } from "./errors.js";
 import type { Family, Options } from "./family.js";
 import { framesOf } from "./frames.js";
 import { decode, textOf } from "./jsontext.js";
@@ -125,8 +125,8 @@ class Decoder {
       const kind = family.check(event, input.exactFor(family), input.raw, { allowUnknown, type });
       return { family: kind && family.name, type: kind?.[0] ?? type ?? family.typeNamed(event)!, event };
     }
-    const error = this.chooser.explain(input);
-    if (allowUnknown && error instanceof UnknownEventType) return { family, type: error.type!, event };
-    throw error;
+    const unknown = allowUnknown ? this.chooser.unknownType(input) : undefined;
+    if (unknown === undefined) throw this.chooser.explain(input);
+    return { family, type: unknown, event };
   }
 }

@@ -3,7 +3,7 @@
 import { InvalidEvent } from "./errors.js";
 import { fieldOf } from "./explain.js";
 import { explainType, type Family, type Kind } from "./family.js";
-import { isObject, type JsonObject } from "./rules.js";
+import { isObject, type JsonObject, own } from "./rules.js";
 
 /** A value that obeys the text rules, and where it came from. */
 export interface Input {
@@ -39,9 +39,19 @@ export class Chooser {
 
   /** The error for an input that no family has. */
   explain({ value, raw, type }: Input): InvalidEvent {
+    const types = this.families.flatMap((family) => family.types);
+    return explainType(value, raw, { tag: this.tagOf(value), types }, type);
+  }
+
+  /** The type that an input of no family names, if it is an object that names one. */
+  unknownType({ value, type }: Input): string | undefined {
+    const named = isObject(value) && (type ?? own(value, this.tagOf(value)));
+    return typeof named === "string" ? named : undefined;
+  }
+
+  private tagOf(value: unknown): string | undefined {
     const tags = this.families.map(({ tag }) => tag).filter((tag) => tag !== undefined);
-    const tag = tags.find((each) => isObject(value) && Object.hasOwn(value, each)) ?? tags[0];
-    return explainType(value, raw, { tag, types: this.families.flatMap(({ types }) => types) }, type);
+    return tags.find((tag) => isObject(value) && Object.hasOwn(value, tag)) ?? tags[0];
   }
 
   /** Those that have the input's type. Where it names none, those that accept it as it is. */

@@ -40,17 +40,19 @@ export function oneOf(values: readonly unknown[]): string {
 
 /** The end of a message that offers the nearest known name, if one is near. */
 export function suggestion(name: string, known: Iterable<string>): string {
-  const wanted = letterPairs(name);
+  const wanted = padded(name);
+  const pairs = Array.from({ length: wanted.length - 1 }, (_, at) => wanted.slice(at, at + 2));
   let nearest = { likeness: 0.6, offer: "" };
   for (const candidate of known) {
-    const pairs = letterPairs(candidate);
-    const likeness = (2 * [...pairs].filter((pair) => wanted.has(pair)).length) / (pairs.size + wanted.size);
+    const theirs = padded(candidate);
+    let shared = 0;
+    for (const pair of pairs) if (theirs.includes(pair)) shared++;
+    const likeness = (2 * shared) / (pairs.length + theirs.length - 1);
     if (likeness > nearest.likeness) nearest = { likeness, offer: `; did you mean ${quoted(candidate)}?` };
   }
   return nearest.offer;
 }
 
-function letterPairs(name: string): Set<string> {
-  const padded = ` ${shorten(name).toLowerCase()} `;
-  return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
+function padded(name: string): string {
+  return ` ${shorten(name).toLowerCase()} `;
 }

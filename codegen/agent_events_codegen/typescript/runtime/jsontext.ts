@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 /** The rules that JSON text obeys before any schema sees it, for reading and for writing. */
 
 import { printable } from "./display.js";

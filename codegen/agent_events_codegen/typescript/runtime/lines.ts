@@ -4,7 +4,14 @@ import { MAX_EVENT_BYTES } from "./limits.js";
 
 /** A `fetch` response or its body, any other source of chunks, or the whole text. */
 export type ReadSource =
-  Response | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array | string> | Uint8Array | string | null;
+  { ok: boolean; status: number; body: ReadSource } | Stream | AsyncIterable<Chunk> | Chunk | null;
+
+type Chunk = Uint8Array | string;
+
+// Spelt out, so that a program with neither the DOM's types nor Node's still compiles.
+interface Stream {
+  getReader(): { read(): Promise<{ done: boolean; value?: Chunk | undefined }>; cancel(): Promise<void> };
+}
 
 export interface Line {
   /** Without its line end. Of a line that is too long, only the start. */
@@ -32,13 +39,12 @@ export async function* chunksOf(source: ReadSource): AsyncIterable<Uint8Array> {
     return;
   } else if ("ok" in source) {
     if (source.ok) return yield* chunksOf(source.body);
-    await source.body?.cancel();
     throw new Error(`the response has status ${source.status}, so it holds no events`);
   } else if ("getReader" in source) {
     // Not every browser can iterate a stream.
     const reader = source.getReader();
     try {
-      for (let next; !(next = await reader.read()).done;) yield* chunksOf(next.value);
+      for (let next; !(next = await reader.read()).done;) yield* chunksOf(next.value!);
     } finally {
       await reader.cancel();
     }

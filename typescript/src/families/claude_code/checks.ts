@@ -144,7 +144,7 @@ export function isResultEvent(value: any): boolean {
     (value.terminal_reason === undefined || isResultTerminalReasonUnion(value.terminal_reason)) &&
     (value.api_error_status === undefined || ((Number.isInteger(value.api_error_status) && value.api_error_status >= 0 && value.api_error_status <= 9007199254740991) || value.api_error_status === null)) &&
     (value.usage === undefined || isUsage(value.usage)) &&
-    (value.modelUsage === undefined || (rules.isRecord(value.modelUsage) && rules.everyMember(value.modelUsage, (item, key) => isModelUsage(item)))) &&
+    (value.modelUsage === undefined || (rules.isRecord(value.modelUsage) && rules.everyMember(value.modelUsage, (item) => isModelUsage(item)))) &&
     (value.permission_denials === undefined || (rules.isArray(value.permission_denials) && value.permission_denials.every((item: any) => isPermissionDenial(item)))) &&
     (value.deferred_tool_use === undefined || (isDeferredToolUse(value.deferred_tool_use) || value.deferred_tool_use === null)) &&
     (value.origin === undefined || isOrigin(value.origin)) &&

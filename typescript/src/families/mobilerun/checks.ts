@@ -271,9 +271,9 @@ export function isMobileAgentInitEvent(value: any): boolean {
     typeof value.debug === "boolean" &&
     (value.save_trajectories === undefined || typeof value.save_trajectories === "string") &&
     (value.runtype === undefined || typeof value.runtype === "string") &&
-    (rules.isRecord(value.llms) && rules.everyMember(value.llms, (item, key) => typeof item === "string")) &&
-    (rules.isRecord(value.vision) && rules.everyMember(value.vision, (item, key) => typeof item === "boolean")) &&
-    (value.custom_prompts === undefined || ((rules.isRecord(value.custom_prompts) && rules.everyMember(value.custom_prompts, (item, key) => typeof item === "string")) || value.custom_prompts === null))
+    (rules.isRecord(value.llms) && rules.everyMember(value.llms, (item) => typeof item === "string")) &&
+    (rules.isRecord(value.vision) && rules.everyMember(value.vision, (item) => typeof item === "boolean")) &&
+    (value.custom_prompts === undefined || ((rules.isRecord(value.custom_prompts) && rules.everyMember(value.custom_prompts, (item) => typeof item === "string")) || value.custom_prompts === null))
   );
 }
 
