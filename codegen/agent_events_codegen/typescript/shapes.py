@@ -75,7 +75,9 @@ class Shapes:
         kind, parts = "any" if isinstance(node, Anything) else "nothing", {}
         match node:
             case Scalar():
-                kind, parts = node.type, _of_scalar(node) | {"excluded": self._links(node.excluded)}
+                is_fraction = node.type == "number" and "integer" not in node.schema.types
+                kind = "fraction" if is_fraction else node.type
+                parts = _of_scalar(node) | {"excluded": self._links(node.excluded)}
             case Array():
                 kind, parts = "array", {"rest": self._rest(node.items)}
             case Tuple():

@@ -120,6 +120,12 @@ class _Explainer:
         if type_of(value) not in schema.types:
             yield _unexpected(schema, value, pointer, Code.WRONG_TYPE)
             return
+        # Keys that stand beside a union belong to each of its variants, as in the schema model.
+        for union, branches in schema.unions.items() if isinstance(value, dict) and schema.declared else ():
+            if not any(schema.at(branch).accepts(value) for branch in branches):
+                variants = [each for branch in schema.branches(union) for each in branch.alternatives()]
+                yield from self.closest(variants, value, pointer)[1]
+                return
         for keyword, code in _CODES.items():
             if not all(obeys(keyword, argument, value) for argument in schema.each(keyword).values()):
                 is_repeat = keyword == "uniqueItems"

@@ -61,7 +61,9 @@ def test_gives_no_wrong_verdict_on_the_official_suite(language, folder, draft, t
             continue
         # Bundled, so that the groups' own ids cannot clash.
         (suite := tmp_path / "suite").mkdir(exist_ok=True)
-        (suite / f"case{number}.json").write_text(json.dumps(contract.family.bundle.document))
+        bundle = contract.family.bundle.document
+        event = {key: bundle[key] for key in ("$schema", "definitions")} | bundle["oneOf"][0]
+        (suite / f"case{number}.json").write_text(json.dumps(event))
         for case in group["tests"]:
             name = f"{number}. {group['description']}: {case['description']}"
             cases[name] = json.dumps({"type": f"case{number}", "value": case["data"]}), case["valid"]

@@ -13,7 +13,7 @@ interface Described {
 }
 
 export interface ScalarShape extends Described {
-  is: "any" | "nothing" | "null" | "boolean" | "string" | "integer" | "number";
+  is: "any" | "nothing" | "null" | "boolean" | "string" | "integer" | "fraction" | "number";
   values?: readonly unknown[];
   matches?: (text: string) => boolean;
   minimum?: Amount;
@@ -77,6 +77,8 @@ export function hasType(shape: Leaf, value: unknown): boolean {
       return value === null;
     case "integer":
       return isInteger;
+    case "fraction":
+      return !isInteger && typeof value === "number";
     case "number":
       return isInteger || typeof value === "number";
     case "array":
