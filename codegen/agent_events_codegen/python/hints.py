@@ -124,7 +124,9 @@ class Hints:
             is_own = wish and class_name(wish) not in self.aliases and not wish.endswith("Branch")
             name = class_name(wish if is_own else self._class_names.claim(wish or "Choice"))
             self._references[key], self.aliases[name] = _reference(name), {}
-            self.aliases[name], self.marks[name] = make()
+            hint, self.marks[name] = make()
+            # By itself, a map would be written as a class.
+            self.aliases[name] = {"anyOf": [hint]} if hint.get("type") == "object" else hint
         return self._references[key]
 
 

@@ -185,6 +185,8 @@ class _Modeller:
 
     def _rest(self, schema: Subschema, hint: str) -> Node:
         """The node of any key that is not declared, whichever pattern it matches."""
+        if any(at.endswith("/unevaluatedProperties") for at in unmodelled(schema, "object")):
+            return Anything(schema=schema.at())  # which keys count as evaluated depends on the value
         rest = self._node(schema.member(None), hint)
         patterns = schema.matched_members()
         if not patterns or isinstance(rest, Anything):
