@@ -53,6 +53,11 @@ def key_tag(key: str) -> str:
     return f"`key:{literal(key)}`"
 
 
+def empty_function(header: str) -> str:
+    """gofmt keeps braces that are on two lines, and parts those after a long header."""
+    return header + (" {}" if len(header.encode()) < 90 else " {\n}")
+
+
 def comment(text: str, indent: str = "") -> str:
     """One paragraph, in which gofmt finds no heading, list, quotes or build constraint to rewrite."""
     text = re.sub("`{2,}|''", lambda found: "`" if "`" in found[0] else '"', text).replace(

@@ -25,6 +25,9 @@ func (d *document) decode(rule int, n node, into reflect.Value) {
 		d.decode(rule, n, into.Elem())
 	case into.Kind() == reflect.Interface:
 		into.Set(d.variant(rule, n))
+	case kind == String && d.tokens[n].escaped:
+		d.scratch = appendUnquoted(d.scratch[:0], d.literal(n))
+		into.SetString(string(d.scratch))
 	case kind == String:
 		into.SetString(string(d.string(n)))
 	case kind == Boolean:
@@ -89,16 +92,20 @@ func (d *document) decodeObject(r *Rule, n node, into reflect.Value) {
 	if !hasOthers && r.Struct != nil {
 		return
 	}
-	others := rest(into)
-	others.Set(reflect.MakeMap(others.Type()))
-	element := reflect.New(others.Type().Elem()).Elem()
+	others := reflect.MakeMap(rest(into).Type())
+	raws, areRaw := others.Interface().(map[string]json.RawMessage) // the usual kind, which needs no reflection
 	for key, value := range d.members(n) {
-		if _, found := r.fieldIndex[string(d.string(key))]; !found {
-			element.SetZero()
+		if _, found := r.fieldIndex[string(d.string(key))]; found {
+			continue
+		} else if areRaw {
+			raws[string(d.string(key))] = bytes.Clone(d.literal(value))
+		} else {
+			element := reflect.New(others.Type().Elem()).Elem()
 			d.decode(r.Rest, value, element)
 			others.SetMapIndex(reflect.ValueOf(string(d.string(key))), element)
 		}
 	}
+	rest(into).Set(others)
 }
 
 func (d *document) decodeArray(r *Rule, n node, into reflect.Value) {

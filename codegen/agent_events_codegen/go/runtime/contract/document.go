@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math"
-	"strconv"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -25,6 +24,7 @@ type token struct {
 	count      int32 // for a container, its members
 	link       int32 // for an item, its index; for a key, the node of its last value
 	kind       Types
+	escaped    bool // for a string, that it has a backslash
 	settled    bool // for an object, that its repeated keys have been merged
 }
 
@@ -32,12 +32,16 @@ type token struct {
 type document struct {
 	text    []byte
 	tokens  []token
+	scratch []byte
 	buffer  bytes.Buffer
 	decoder jsontext.Decoder
 	checker
 }
 
-var documents = sync.Pool{New: func() any { return new(document) }}
+// No integer this short overflows a double.
+const mostFiniteDigits = 308
+
+var documents = sync.Pool{New: func() any { return &document{checker: checker{choices: map[place]int{}}} }}
 
 // With AllowInvalidUTF8, jsontext takes an escaped half. The bytes themselves are checked first.
 var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
@@ -59,7 +63,7 @@ func (d *document) read(text []byte) *InvalidEvent {
 	}
 	d.buffer = *bytes.NewBuffer(text)
 	d.decoder.Reset(&d.buffer, lenient...)
-	if err := d.readValue(0, 1); err != nil {
+	if err := d.readTokens(); err != nil {
 		return err
 	}
 	if rest := bytes.TrimLeft(text[d.tokens[0].end:], " \t\r\n"); len(rest) > 0 {
@@ -68,73 +72,71 @@ func (d *document) read(text []byte) *InvalidEvent {
 	return nil
 }
 
-func (d *document) readValue(parent node, level int) *InvalidEvent {
-	self := node(len(d.tokens))
-	if kind := d.decoder.PeekKind(); kind == '{' || kind == '[' {
-		return d.readContainer(parent, level, kind)
-	}
-	literal, err := d.decoder.ReadValue()
-	if err != nil {
-		return syntaxError(err)
-	}
-	end := int32(d.decoder.InputOffset())
-	d.tokens = append(d.tokens, token{start: end - int32(len(literal)), end: end, parent: parent, next: self + 1})
-	switch kind := &d.tokens[self].kind; literal[0] {
-	case '"':
-		*kind = String
-	case 't', 'f':
-		*kind = Boolean
-	case 'n':
-		*kind = Null
-	default:
-		*kind = Integer
-		if len(literal) > 300 || !isDigits(literal) {
-			number := numberIn(literal)
-			if math.IsInf(number.value, 0) {
-				return invalid(string(d.decoder.StackPointer()), NotJSON, "a number that overflows a double")
-			} else if !number.isWhole() {
-				*kind = Fraction
+// readTokens reads one whole value.
+func (d *document) readTokens() *InvalidEvent {
+	var open node // the innermost container that has not ended
+	for end, level := int32(0), 0; ; {
+		if _, err := d.decoder.ReadToken(); err != nil {
+			return syntaxError(err)
+		}
+		start := end
+		for d.text[start] <= ' ' || d.text[start] == ',' || d.text[start] == ':' {
+			start++
+		}
+		end = int32(d.decoder.InputOffset())
+		if c := d.text[start]; c == '}' || c == ']' {
+			closed := &d.tokens[open]
+			if closed.end, closed.next = end, node(len(d.tokens)); c == '}' {
+				closed.count /= 2
 			}
+			open, level = closed.parent, level-1
+		} else if err := d.add(start, end, open, level); err != nil {
+			return err
+		} else if c == '{' || c == '[' {
+			open, level = node(len(d.tokens)-1), level+1
+		}
+		if level == 0 {
+			return nil
 		}
 	}
-	return nil
 }
 
-func (d *document) readContainer(parent node, level int, opening jsontext.Kind) *InvalidEvent {
-	self, kind, closing := node(len(d.tokens)), Array, jsontext.Kind(']')
-	if opening == '{' {
-		kind, closing = Object, '}'
+// add appends a token that lies within `level` containers, if it obeys the text rules.
+func (d *document) add(start, end int32, parent node, level int) *InvalidEvent {
+	self, literal := node(len(d.tokens)), d.text[start:end]
+	d.tokens = append(d.tokens, token{start: start, end: end, parent: parent, next: self + 1})
+	t, holder := &d.tokens[self], &d.tokens[parent]
+	isKey := holder.kind == Object && holder.count%2 == 0
+	if t.link = holder.count; level > 0 {
+		holder.count++
 	}
-	if _, err := d.decoder.ReadToken(); err != nil {
-		return syntaxError(err)
-	}
-	if level > MaxDepth {
-		for key := range d.decoder.StackPointer().Tokens() {
-			return tooDeep(step(key))
-		}
-	}
-	start, count := int32(d.decoder.InputOffset())-1, int32(0)
-	d.tokens = append(d.tokens, token{})
-	for ; d.decoder.PeekKind() != closing; count++ {
-		if kind == Object {
-			key := node(len(d.tokens))
-			if err := d.readValue(self, level); err != nil {
-				return err
-			}
-			if d.tokens[key].link = key + 1; d.isEscaped(key) && !utf8.Valid(d.string(key)) {
-				return invalid(string(d.decoder.StackPointer().Parent()), NotJSON, "a key holds half of a surrogate pair")
+	switch literal[0] {
+	case '"':
+		if t.kind, t.escaped = String, bytes.IndexByte(literal, '\\') >= 0; isKey {
+			if t.link = self + 1; t.escaped && !utf8.Valid(d.string(self)) {
+				return invalid(d.pointer(parent), NotJSON, "a key holds half of a surrogate pair")
 			}
 		}
-		member := len(d.tokens)
-		if err := d.readValue(self, level+1); err != nil {
-			return err
+	case '{', '[':
+		if t.kind = Array; literal[0] == '{' {
+			t.kind = Object
 		}
-		d.tokens[member].link = count
+		if level == MaxDepth {
+			return tooDeep("/" + strings.Split(d.pointer(self), "/")[1])
+		}
+	case 't', 'f':
+		t.kind = Boolean
+	case 'n':
+		t.kind = Null
+	default:
+		if t.kind = Integer; len(literal) > mostFiniteDigits || !isDigits(literal) {
+			if number := numberIn(literal); math.IsInf(number.value, 0) {
+				return invalid(d.pointer(self), NotJSON, "a number that overflows a double")
+			} else if !number.isWhole() {
+				t.kind = Fraction
+			}
+		}
 	}
-	if _, err := d.decoder.ReadToken(); err != nil {
-		return syntaxError(err)
-	}
-	d.tokens[self] = token{start, int32(d.decoder.InputOffset()), parent, node(len(d.tokens)), count, 0, kind, false}
 	return nil
 }
 
@@ -146,78 +148,4 @@ func syntaxError(err error) *InvalidEvent {
 	early := invalid("", NotJSON, "not JSON: the text ends before the value does")
 	early.endsEarly = true
 	return early
-}
-
-func (d *document) literal(n node) []byte {
-	return d.text[d.tokens[n].start:d.tokens[n].end]
-}
-
-func (d *document) isEscaped(n node) bool {
-	return bytes.IndexByte(d.literal(n), '\\') >= 0
-}
-
-// string may return a part of the text itself.
-func (d *document) string(n node) []byte {
-	literal := d.literal(n)
-	if d.isEscaped(n) {
-		return appendUnquoted(nil, literal)
-	}
-	return literal[1 : len(literal)-1]
-}
-
-func (d *document) items(array node) iter.Seq2[int, node] {
-	return func(yield func(int, node) bool) {
-		for index, n := 0, array+1; n < d.tokens[array].next && yield(index, n); index++ {
-			n = d.tokens[n].next
-		}
-	}
-}
-
-// members yields each key of an object once, with its last value.
-func (d *document) members(object node) iter.Seq2[node, node] {
-	return func(yield func(key, value node) bool) {
-		d.settle(object)
-		for key := object + 1; key < d.tokens[object].next; key = d.tokens[key+1].next {
-			if value := d.tokens[key].link; value != 0 && !yield(key, value) {
-				return
-			}
-		}
-	}
-}
-
-func (d *document) member(object node, name string) node {
-	for key, value := range d.members(object) {
-		if string(d.string(key)) == name {
-			return value
-		}
-	}
-	return 0
-}
-
-// settle lets the first of a repeated key stand for the last value, and the others for none.
-func (d *document) settle(object node) {
-	if d.tokens[object].settled {
-		return
-	}
-	d.tokens[object].settled = true
-	first := map[string]node{}
-	for key := object + 1; key < d.tokens[object].next; key = d.tokens[key+1].next {
-		if earlier, repeats := first[string(d.string(key))]; repeats {
-			d.tokens[earlier].link, d.tokens[key].link = key+1, 0
-			d.tokens[object].count--
-		} else {
-			first[string(d.string(key))] = key
-		}
-	}
-}
-
-func (d *document) pointer(n node) string {
-	if n == 0 {
-		return ""
-	}
-	parent := d.tokens[n].parent
-	if d.tokens[parent].kind == Object {
-		return d.pointer(parent) + step(string(d.string(n-1)))
-	}
-	return d.pointer(parent) + "/" + strconv.Itoa(int(d.tokens[n].link))
 }

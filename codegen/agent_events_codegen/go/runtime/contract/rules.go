@@ -2,7 +2,6 @@ package contract
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"sync"
 )
@@ -57,6 +56,7 @@ type Rule struct {
 	bounds          [4]*Number
 	fieldIndex      map[string]int
 	byTag           map[string][]int
+	byType          map[Types][]int
 }
 
 // Pattern is a regular expression that must be found in a string or, if it is Banned, must not.
@@ -64,7 +64,7 @@ type Pattern struct {
 	Regexp string
 	Banned bool
 
-	compiled func() *regexp.Regexp
+	finder func() func(text []byte) bool
 }
 
 // Field is a declared key, or one of the first items of an array.
@@ -111,7 +111,7 @@ func (r *Rule) prepare(rules []Rule) {
 		}
 	}
 	for i, pattern := range r.Patterns {
-		r.Patterns[i].compiled = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern.Regexp) })
+		r.Patterns[i].finder = sync.OnceValue(pattern.compile)
 	}
 	r.fieldIndex = make(map[string]int, len(r.Fields))
 	held := 0
@@ -119,6 +119,16 @@ func (r *Rule) prepare(rules []Rule) {
 		r.fieldIndex[field.Key], r.Fields[i].index = i, held
 		if field.Held != NotHeld {
 			held++
+		}
+	}
+	if r.Branches != nil {
+		r.byType = map[Types][]int{}
+	}
+	for _, branch := range r.Branches {
+		for kind := Null; kind <= Object; kind <<= 1 {
+			if rules[branch].Types&kind != 0 {
+				r.byType[kind] = append(r.byType[kind], branch)
+			}
 		}
 	}
 	if r.Tag != nil {
@@ -130,7 +140,7 @@ func (r *Rule) prepare(rules []Rule) {
 func (r *Rule) prepareTag(rules []Rule) {
 	r.byTag = map[string][]int{}
 	var open []int
-	for _, branch := range r.Branches {
+	for _, branch := range r.byType[Object] {
 		var values []string
 		if field := rules[branch].field(*r.Tag); field != nil {
 			values = rules[field.Rule].Values

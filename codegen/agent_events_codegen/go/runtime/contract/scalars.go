@@ -1,6 +1,9 @@
 package contract
 
 import (
+	"bytes"
+	"regexp"
+	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
 )
@@ -37,7 +40,7 @@ func (r *Rule) stringFault(text []byte) Code {
 	}
 	text = withoutHalves(text)
 	for _, pattern := range r.Patterns {
-		if pattern.compiled().Match(text) == pattern.Banned {
+		if pattern.finder()(text) == pattern.Banned {
 			return BadFormat
 		}
 	}
@@ -45,6 +48,15 @@ func (r *Rule) stringFault(text []byte) Code {
 		return BadLength
 	}
 	return ""
+}
+
+func (p Pattern) compile() func(text []byte) bool {
+	// Schemas often ban a class of characters, and regexp is slow to search a long text for one.
+	if parsed, err := syntax.Parse(p.Regexp, syntax.Perl); err == nil && parsed.Op == syntax.OpCharClass {
+		class := syntax.Inst{Rune: parsed.Rune}
+		return func(text []byte) bool { return bytes.ContainsFunc(text, class.MatchRune) }
+	}
+	return regexp.MustCompile(p.Regexp).Match
 }
 
 func (r *Rule) numberFault(n Number) Code {

@@ -13,12 +13,14 @@ func (d *document) choose(union int, n node) int {
 	r, kind := &d.rules[union], d.tokens[n].kind
 	branches := d.candidates(r, n)
 	remember := len(branches) > 1 && kind&(Array|Object) != 0
-	if chosen, found := d.choices[place{union, n}]; found {
-		return chosen
+	if remember {
+		if chosen, found := d.choices[place{union, n}]; found {
+			return chosen
+		}
 	}
 	chosen := none
 	for _, branch := range branches {
-		if d.rules[branch].Types&kind == 0 || !d.accepts(branch, n) {
+		if !d.accepts(branch, n) {
 			continue
 		}
 		if chosen != none {
@@ -30,15 +32,12 @@ func (d *document) choose(union int, n node) int {
 		}
 	}
 	if remember {
-		if d.choices == nil {
-			d.choices = map[place]int{}
-		}
 		d.choices[place{union, n}] = chosen
 	}
 	return chosen
 }
 
-// candidates leaves out branches that the value's tag rules out.
+// candidates leaves out branches that the value's type or tag rules out.
 func (d *document) candidates(r *Rule, n node) []int {
 	if r.Tag != nil && d.tokens[n].kind == Object {
 		if tag := d.member(n, *r.Tag); d.tokens[tag].kind == String {
@@ -47,7 +46,7 @@ func (d *document) candidates(r *Rule, n node) []int {
 			}
 		}
 	}
-	return r.Branches
+	return r.byType[d.tokens[n].kind]
 }
 
 // leaf returns the rule, itself no union, that a valid value is of.
