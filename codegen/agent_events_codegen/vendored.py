@@ -36,9 +36,7 @@ def named_families(folder: Path, old: Lock, choices: Sequence[str], tag: str | N
     named: dict[str, Chosen] = {}
     for choice in choices:
         source = _source_of(choice, folder)
-        new = _find(
-            choice, replace(source, tag=tags.get((source.path, source.name)) if tag is None else tag), folder
-        )
+        new = _find(choice, replace(source, tag=tags.get((source.path, source.name))), tag, folder)
         if named.setdefault(new.family.name, new).source != new.source:
             raise ContractError.of([f"two families are called {new.family.name}; name one in pyproject.toml"])
     return named
@@ -51,9 +49,7 @@ def held_families(folder: Path, old: Lock, tag: str | None, but: Sequence[str] =
         path = source.path and Path(os.path.normpath(folder.resolve() / source.path))
         if name not in but and (path or source.name or name in FAMILIES):
             try:
-                found = _find(
-                    path or source.name or name, source if tag is None else replace(source, tag=tag), folder
-                )
+                found = _find(path or source.name or name, source, tag, folder)
             except ContractError as error:
                 heading = f"{folder / LOCK_NAME}: cannot load {name}; if it has moved, name it with --family"
                 raise ContractError.of([heading, *str(error).splitlines()]) from None
@@ -76,11 +72,10 @@ def contents(
     sources = {name: chosen[name].source for name in names}
     hashes = {name: digest(content) for name, content in files.items()}
     try:
-        return replace(
-            empty_lock(), language=language, package=package, families=sources, sha256=hashes
-        ), files
+        lock = replace(empty_lock(), language=language, package=package, families=sources, sha256=hashes)
     except ValueError as error:
         raise ContractError.of([f"{error}; give the family a plainer name in pyproject.toml"]) from None
+    return lock, files
 
 
 def _source_of(choice: str, folder: Path) -> Source:
@@ -96,7 +91,9 @@ def _source_of(choice: str, folder: Path) -> Source:
     return Source(path=Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix() + fragment)
 
 
-def _find(choice: str | Path, source: Source, folder: Path) -> Chosen:
+def _find(choice: str | Path, source: Source, tag: str | None, folder: Path) -> Chosen:
+    if tag is not None and (source.path or source.name):
+        source = replace(source, tag=tag)
     family = find_family(choice, source.tag)
     if not isinstance(family.bundle.source, Path):  # a generated family's names are settled already
         family = keep_names(family, folder / (family.name + BUNDLE_SUFFIX))

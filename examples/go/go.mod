@@ -1,8 +1,9 @@
-module example.com/validate-events
+module example.com/tool-calls
 
-go 1.23
+go 1.26
 
-require (
-	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
-	golang.org/x/text v0.14.0
-)
+require agentevents v0.0.0
+
+require github.com/go-json-experiment/json v1.27.2 // indirect
+
+replace agentevents => ./events

@@ -1,67 +1,33 @@
-// Command validate-events checks a JSON Lines file against the vendored schemas of one family:
+// Command tool-calls lists the tool calls of an Apex log, and reports its invalid lines.
 //
-//	go generate && go run . FAMILY FILE
+//	agent-events vendor events --family apex --lang go
+//	go run . < ../logs/apex.jsonl
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"fmt"
 	"os"
+
+	"agentevents/apex"
+	"agentevents/contract"
 )
 
-const maxEventBytes = 64 << 20
-
 func main() {
-	if len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: validate-events FAMILY FILE")
-		os.Exit(2)
-	}
-	invalid, err := validate(os.Args[1], os.Args[2])
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(2)
-	}
-	if invalid > 0 {
-		os.Exit(1)
-	}
-}
-
-func validate(family, name string) (invalid int, err error) {
-	contract, err := Load(family)
-	if err != nil {
-		return 0, err
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-
-	lines := bufio.NewScanner(file)
-	lines.Buffer(nil, maxEventBytes+len("\r\n"))
-	number, events := 1, 0
-	for ; lines.Scan(); number++ {
-		line := lines.Bytes()
-		if number == 1 {
-			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+	status := 0
+	for event, err := range apex.Read(os.Stdin, contract.AllowUnknown()) {
+		if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			status = 1
 		}
-		if len(bytes.Trim(line, " \t\r")) == 0 {
-			continue
-		}
-		events++
-		problems := contract.Check(line)
-		if len(problems) > 0 {
-			invalid++
-		}
-		for _, problem := range problems {
-			// A pointer can hold keys of the event, so it is quoted for the terminal's sake.
-			fmt.Printf("%s:%d: %.200q: %s\n", name, number, problem.Pointer, problem.Message)
+		// Text from a log is quoted, so that it cannot command the terminal.
+		switch event := event.(type) {
+		case *apex.ToolCallCompleteEvent:
+			fmt.Printf("call %q\n", event.ToolName)
+		case *apex.ToolResultEvent:
+			fmt.Printf("result of %q, %d bytes\n", event.ToolName, len(event.Result))
+		case *apex.UnknownEvent:
+			fmt.Printf("unknown event %q\n", event.Type)
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return 0, fmt.Errorf("%s:%d: cannot read a line of at most 64 MiB: %w", name, number, err)
-	}
-	fmt.Printf("%d events, %d invalid\n", events, invalid)
-	return invalid, nil
+	os.Exit(status)
 }

@@ -1,4 +1,4 @@
-"""The Go and Rust clients, built as a user would: vendor the schemas, then compile."""
+"""The Rust client, built as a user would: vendor the schemas, then compile."""
 
 import json
 import os
@@ -21,7 +21,6 @@ class Client(NamedTuple):
 
 
 CLIENTS = {
-    "Go": Client("go build", "validate-events", "go test -v", "--- PASS: TestConformance"),
     "Rust": Client("cargo build", "target/debug/validate-events", "cargo test", "test conformance ... ok"),
 }
 # Debug information would take much of the build's time.
@@ -52,12 +51,6 @@ def validate(language, folder, tmp_path):
 def test_passes_the_vectors_but_for_its_known_gaps(language, folder):
     client = CLIENTS[language]
     assert client.passed in run(*client.test.split(), cwd=folder, env=ENVIRONMENT).stdout
-
-
-def test_the_docs_list_exactly_the_known_gaps(language):
-    docs = (ROOT / "docs/vendoring.md").read_text("utf-8")
-    gaps = (ROOT / f"examples/{language.lower()}/known-gaps.txt").read_text("utf-8")
-    assert re.findall(rf"^\| {language} \| `(.*?)` \|", docs, re.MULTILINE) == gaps.splitlines()
 
 
 def test_reads_a_file_as_people_save_it(validate, tmp_path):

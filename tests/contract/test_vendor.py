@@ -1,8 +1,12 @@
 import hashlib
 import itertools
 import json
+import os
+import shutil
+import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -232,3 +236,151 @@ def test_a_run_may_be_killed_at_any_step(copy, tmp_path, chosen):
         assert contents(folder) == contents(copy)
     assert status == 0
     assert step >= 8
+
+
+def test_the_first_lock_format_passes_the_check_and_is_migrated(copy):
+    whole = contents(copy)
+    first = {"lock_format": 1, "contract_version": "0.1.0", "sha256": json.loads(whole[LOCK])["sha256"]}
+    (copy / LOCK).write_text(json.dumps(first))
+    vendor(copy, "--check")
+    vendor(copy)
+    assert contents(copy) == whole
+    assert json.loads(whole[LOCK])["families"] == {FIRST: {}}
+
+
+def test_runs_at_once_leave_what_one_of_them_asked_for(tmp_path):
+    command = [sys.executable, "-m", "agent_events", "vendor", tmp_path, "--lang", "go", "--family"]
+    runs = [subprocess.Popen([*command, each], stdout=subprocess.DEVNULL) for each in [FIRST, SECOND] * 2]
+    assert [each.wait() for each in runs] == [0] * 4
+    vendor(tmp_path, "--check")
+    assert files_in(tmp_path) == {LOCK, *json.loads((tmp_path / LOCK).read_text())["sha256"]}
+
+
+def test_files_get_the_usual_permissions(tmp_path):
+    before = os.umask(0o002)
+    try:
+        vendor(tmp_path, "--family", FIRST, "--lang", "go")
+    finally:
+        os.umask(before)
+    assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")} == {0o664, 0o775}
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+def write_schema(name, **properties):
+    fixed = {"kind": {"const": name}, "topic": {"const": f"shop.{name}"}}
+    schema = {"type": "object", "properties": fixed | properties, "required": list(fixed)}
+    Path("schemas/shop").mkdir(parents=True, exist_ok=True)
+    Path(f"schemas/shop/{name}.json").write_text(json.dumps(schema))
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    """A folder to vendor into, within the current one: a project with the schemas of a shop."""
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+    write_schema("paid", user_id={"type": "string"})
+    write_schema("sent")
+    return Path("clients/out")
+
+
+SHOP = ["--family", "schemas/shop", "--tag", "topic"]
+
+
+def test_a_run_with_no_options_renews_a_package_from_anywhere(out, tmp_path, monkeypatch):
+    vendor(out, *SHOP, "--lang", "go", "--package", "example.com/shop")
+    write_schema("lost")
+    monkeypatch.chdir(tmp_path)
+    moved = Path("project").rename("moved") / out
+    assert "events.go: outdated: the schemas" in vendor(moved, "--check", status=1)
+    vendor(moved)
+    vendor(moved, "--check")
+    assert '"shop.lost"' in (moved / "shop/events.go").read_text()
+    assert "module example.com/shop" in (moved / "go.mod").read_text()
+
+
+def test_a_family_that_is_named_again_keeps_its_tag(out):
+    vendor(out, *SHOP)
+    assert "wrote" not in vendor(out, "--family", "schemas/shop/")
+    assert "wrote" in vendor(out, "--tag", "kind")
+
+
+def test_a_pointer_into_a_file_is_remembered(out):
+    Path("api.json").write_text(
+        json.dumps({"events": json.loads(Path("schemas/shop/paid.json").read_text())})
+    )
+    vendor(out, "--family", "api.json#/events")
+    assert "user_id" in (out / "api.schema.json").read_text()
+    assert "wrote" not in vendor(out)
+
+
+def test_a_configured_familys_version_goes_in_the_lock(out):
+    table = '[tool.agent-events.families.store]\nschemas = "schemas/shop"\ntag = "kind"\nversion = "{}"\n'
+    Path("pyproject.toml").write_text(table.format("2.3.0"))
+    vendor(out, "--family", "store")
+    assert json.loads((out / LOCK).read_text())["families"] == {
+        "store": {"name": "store", "version": "2.3.0"}
+    }
+    Path("pyproject.toml").write_text(table.format("2.4.0"))
+    assert "another version of store" in vendor(out, "--check", status=1)
+    vendor(out)
+    assert "2.4.0" in (out / LOCK).read_text()
+
+
+def test_a_field_keeps_its_name_when_a_rival_key_is_added(out):
+    vendor(out, *SHOP, "--lang", "go")
+    write_schema("paid", userId={"type": "string"}, user_id={"type": "string"})
+    vendor(out)
+    assert 'UserID *string `key:"user_id"`' in (out / "shop/events.go").read_text()
+    vendor(out, "--check")
+
+
+def test_schemas_that_have_moved_change_nothing_until_they_are_named(out):
+    vendor(out, *SHOP)
+    before = contents(out)
+    Path("schemas").rename("contracts")
+    assert "name it with --family" in vendor(out, status=2)
+    assert contents(out) == before
+    vendor(out, "--family", "contracts/shop", "--tag", "topic")
+    vendor(out, "--check")
+
+
+def test_a_packages_files_are_cared_for_and_build_output_is_left_alone(out):
+    vendor(out, *SHOP, "--family", FIRST, "--lang", "go")
+    (out / "contract/built.a").write_text("mine")
+    vendor(out, "--check")
+    (out / "shop/events.go").write_text("mine")
+    assert "events.go: edited" in vendor(out, "--check", status=1)
+    assert "events.go: edited" in vendor(out, "--family", FIRST, status=2)
+    vendor(out, "--family", FIRST, "--force")
+    assert not (out / "shop").exists()
+    vendor(out, "--lang", "typescript")
+    assert [name for name in files_in(out) if name.endswith((".go", ".a"))] == ["contract/built.a"]
+
+
+def test_nothing_is_written_through_a_linked_folder(out, tmp_path):
+    out.mkdir(parents=True)
+    (out / "shop").symlink_to(tmp_path)
+    assert "not a regular folder" in vendor(out, *SHOP, "--lang", "go", "--force", status=2)
+    assert contents(tmp_path) == {"project": False}
+
+
+@pytest.mark.parametrize("name", ["../x.go", "/x.go", ".git/config", "a/../../x", "a\\b", "C:x"])
+def test_a_packages_lock_cannot_name_a_file_elsewhere(copy, name):
+    change_lock(copy, language="go", sha256={name: ""})
+    assert "damaged" in vendor(copy, status=2)
+
+
+def test_what_cannot_be_done_is_refused_before_anything_is_written(out):
+    shutil.copytree("schemas", "other")
+    write_schema("odd", a={"if": {"const": 1}, "then": False}, b={"type": "string", "pattern": "(a)\\1"})
+    refusal = vendor(out, *SHOP, "--lang", "go", status=2)
+    assert "odd.json#/properties/a/if" in refusal
+    assert "odd.json#/properties/b/pattern" in refusal
+    assert "two families are called shop" in vendor(out, *SHOP, "--family", "other/shop", status=2)
+    assert "no family" in vendor(out, "--family", "absent", status=2)
+    assert "needs --lang" in vendor(out, "--package", "shop", status=2)
+    assert "own schemas" in vendor("schemas/shop", *SHOP, status=2)
+    assert not out.exists()

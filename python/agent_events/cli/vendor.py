@@ -27,7 +27,7 @@ from .common import CouldNotRun
     "Repeat for several. A new DIR gets all the built-in families by default.",
 )
 @click.option(
-    "--tag", metavar="KEY", help="The key that holds an event's type, where the schemas leave a choice."
+    "--tag", metavar="KEY", help="The key that holds an event's type, in each family of your own."
 )
 @click.option("--lang", "language", type=click.Choice(get_args(Language)), help="Also write a typed package.")
 @click.option(
