@@ -14,12 +14,11 @@ from clients.toolchains import ROOT, copy_source, run
 @pytest.fixture(scope="session")
 def package(tmp_path_factory):
     """Gives a language's package of the built-in families and the awkward one, which has passed its test."""
-    more = cache(lambda: list(mutants(find_family(AWKWARD), 2000)))
 
     @cache
     def build(language):
         folder = write_package(tmp_path_factory.mktemp(language), language, [*FAMILIES, AWKWARD])
-        add_vectors(folder, AWKWARD.name, more())
+        add_vectors(folder, AWKWARD.name, mutants(find_family(AWKWARD), folder, 2000))
         return build_and_test(folder, language)
 
     return build

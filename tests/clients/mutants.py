@@ -6,7 +6,6 @@ from random import Random
 from agent_events import InvalidEvent, UnknownEventType
 from agent_events.runtime.jsontext import load
 from agent_events.runtime.limits import MAX_PROBLEMS
-from agent_events_codegen import contract_files
 
 _VALUES = [
     *(None, True, False, [], {}, [None], [1, 1.0], [[]], {"type": "x"}, {"a/b~": {}}),
@@ -32,9 +31,10 @@ def answer(family, name, text, type=None):
         return vector | {"valid": False, "problems": problems} | unknown
 
 
-def mutants(family, count, seed=0):
+def mutants(family, folder, count, seed=0):
+    """They start from the vectors in a vendored folder."""
     random = Random(seed)
-    lines = contract_files(family)[f"{family.name}.conformance.jsonl"].splitlines()
+    lines = (folder / f"{family.name}.conformance.jsonl").read_bytes().splitlines()
     valid = [each for each in map(json.loads, lines) if each["valid"] and each["level"] == "schema"]
     # Values that stand elsewhere in the family make a mutant that is nearly right.
     borrowed = [holder[key] for each in valid for holder, key in _places(json.loads(each["text"]))]

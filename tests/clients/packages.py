@@ -53,8 +53,7 @@ def add_vectors(folder, family, vectors):
 
 
 def build_and_test(folder, language):
-    """Runs the package's own test and the language's linters. Their output must not upset `--check`."""
+    """Runs the package's own test and the language's linters."""
     toolchain = TOOLCHAINS[language]
     toolchain.run(toolchain.test + toolchain.lint, folder)
-    vendor(folder, "--check")
     return folder

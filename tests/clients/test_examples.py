@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from agent_events.runtime.limits import MAX_EVENT_BYTES
-from clients.toolchains import ROOT, copy_source, run
+from clients.toolchains import copy_source, run
 
 
 class Client(NamedTuple):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agent_events.catalog import FAMILIES
-from clients.packages import AWKWARD, TOOLCHAINS
+from clients.packages import AWKWARD, TOOLCHAINS, vendor
 
 pytestmark = pytest.mark.parametrize("language", TOOLCHAINS)
 
@@ -14,6 +14,10 @@ def test_the_package_passes_its_vectors_and_linters(package, language):
     written = {path.name.partition(".")[0] for path in package(language).glob("*.conformance.jsonl")}
     assert written == {*FAMILIES, AWKWARD.name}
     assert (package(language) / "README.md").is_file()
+
+
+def test_build_output_does_not_upset_the_check(package, language):
+    vendor(package(language), "--check")
 
 
 def test_its_test_fails_on_a_vector_of_the_users_own_that_is_wrong(package, language):

@@ -26,9 +26,7 @@ from .common import CouldNotRun
     help=f"{', '.join(FAMILIES)}, a name from pyproject.toml, a path to schemas, or a generated package. "
     "Repeat for several. A new DIR gets all the built-in families by default.",
 )
-@click.option(
-    "--tag", metavar="KEY", help="The key that holds an event's type, in each family of your own."
-)
+@click.option("--tag", metavar="KEY", help="The key that holds an event's type, in each family of your own.")
 @click.option("--lang", "language", type=click.Choice(get_args(Language)), help="Also write a typed package.")
 @click.option(
     "--package", metavar="NAME", help="The name of that npm package, Go module, crate or Java package."

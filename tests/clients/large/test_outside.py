@@ -28,7 +28,7 @@ needs_sets = pytest.mark.skipif(not SETS.is_dir(), reason="the outside schemas a
 def test_agrees_with_python_on_20000_mutants(language, tmp_path):
     write_package(tmp_path, language, FAMILIES)
     for name, family in FAMILIES.items():
-        add_vectors(tmp_path, name, mutants(family, -(-20_000 // len(FAMILIES))))
+        add_vectors(tmp_path, name, mutants(family, tmp_path, -(-20_000 // len(FAMILIES))))
     build_and_test(tmp_path, language)
 
 
@@ -36,7 +36,8 @@ def test_agrees_with_python_on_20000_mutants(language, tmp_path):
 @pytest.mark.parametrize("path", PATHS)
 def test_takes_an_outside_set(language, path, tmp_path):
     family = find_family(SETS / path)
-    add_vectors(write_package(tmp_path, language, [SETS / path]), family.name, mutants(family, 500))
+    write_package(tmp_path, language, [SETS / path])
+    add_vectors(tmp_path, family.name, mutants(family, tmp_path, 500))
     build_and_test(tmp_path, language)
 
 
