@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+from base64 import b64encode
 from datetime import UTC, datetime
 
 import pytest
@@ -68,7 +69,7 @@ def test_an_envelope_of_the_sdk_is_read_and_written_back_whole():
     (event,) = read(line)
     assert (event.text, event.envelope.time, event.envelope.run) == ("\u00e9", time, "r")
     assert json.loads(invoke("convert", "-", "--to", "cloudevents", stdin=line)[1]) == json.loads(line)
-    assert json.loads(invoke("convert", "-", "--to", "jsonl", stdin=line)[1]) == delta("\u00e9")
+    assert json.loads(invoke("convert", "-", "--to", "jsonl", stdin=line)[1]) == json.loads(line)
 
 
 def test_the_handler_times_what_a_bus_gives_it_on_any_stream():
@@ -107,3 +108,14 @@ def test_a_notice_before_its_run_is_named_gets_that_runs_id():
     log = jsonl(notice) + (LOGS / "claude_code.jsonl").read_bytes()
     out = invoke("convert", "-", "--to", "cloudevents", stdin=log)[1]
     assert {each.get_subject() for each in judged(out)} == {row["run"] for row in rows(log)}
+
+
+@pytest.mark.parametrize("target", ["jsonl", "cloudevents"])
+def test_data_that_came_as_base64_is_written_as_json(target):
+    header = {"specversion": "1.0", "id": "1", "source": "s", "type": "apex.text-delta"}
+    packed = {
+        "datacontenttype": "application/octet-stream",
+        "data_base64": b64encode(jsonl(delta())).decode(),
+    }
+    out = invoke("convert", "-", "--to", target, stdin=jsonl(header | packed))[1]
+    assert json.loads(out) == header | {"datacontenttype": "application/json", "data": delta()}

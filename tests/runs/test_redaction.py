@@ -198,7 +198,7 @@ def test_the_words_of_a_mappers_helpers_are_kept_too():
     done = {
         "type": "user",
         "message": {"role": "user", "content": ""},
-        "tool_use_result": {"status": "completed"},
+        "tool_use_result": {"status": "completed", "totalDurationMs": 6869},
     }
     more = {"session_id": "s", "uuid": "u", "parent_tool_use_id": None}
     task, done = map(json.loads, redacted(jsonl(task | more, done | more)).splitlines())

@@ -159,6 +159,12 @@ def test_the_last_of_several_results_decides():
     assert tree(converted(jsonl(*timed(events)))[1])["execute_tool t"] == ("invoke_agent apex", 0, 2, 2)
 
 
+def test_a_run_lasts_as_long_as_its_log_states():
+    *_, root = converted((LOGS / "claude_code.jsonl").read_bytes())[1]
+    seconds = (root.end_time_unix_nano - root.start_time_unix_nano) / 1e9
+    assert seconds == pytest.approx(summarize(LOGS / "claude_code.jsonl").per_run[-1].seconds)
+
+
 def test_the_times_that_events_carry_are_enough():
     status, spans, _ = converted((LOGS / "pandaagi.sse").read_bytes())
     assert (status, len(spans)) == (0, 1 + len(summarize(LOGS / "pandaagi.sse").tool_calls))

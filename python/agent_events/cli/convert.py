@@ -9,6 +9,7 @@ from typing import Any
 import click
 import msgspec
 
+from ..live.attributes import for_json_data
 from ..reading.checking import Ended, Passed, check_logs
 from ..reading.decoder import Options
 from ..reading.logs import Log
@@ -78,6 +79,9 @@ def _copy(logs: list[Log], family: Family[Any] | None, frame: tuple[str, str], j
 def _framed(start: str, end: str, outcome: Valid | Checked, _: object) -> str:
     if isinstance(outcome, Valid):
         texts = [msgspec.json.format(text, indent=-1) for text in outcome.texts]
+    elif outcome.envelope:  # without it, the event would lose its time and its run
+        attributes = _compact(for_json_data(outcome.envelope.attributes or {}))
+        texts = [b'%s,"data":%s}' % (attributes[:-1], _compact(outcome.value))]
     else:
         texts = [_compact(outcome.value)]
     return start + (end + start).join(map(as_line, texts)) + end

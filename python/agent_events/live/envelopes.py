@@ -15,6 +15,7 @@ from ..runs.tracker import Tracker
 from ..runtime.envelope import Envelope
 from ..runtime.events import Event, dumps, family_of
 from ..runtime.jsontext import as_line, encode
+from .attributes import for_json_data
 
 _MOST_NOTICES = 100
 
@@ -32,9 +33,7 @@ class CloudEvents:
             "id": next(self._ids),
             "source": "agent-events",
             "type": f"{event.family or NO_FAMILY}.{event.type}",
-        } | (envelope.attributes or {})
-        if not envelope.attributes or "json" not in str(attributes.get("datacontenttype", "json")):
-            attributes["datacontenttype"] = "application/json"
+        } | for_json_data(envelope.attributes or {"datacontenttype": "application/json"})
         if envelope.run:
             attributes["subject"] = envelope.run
         if envelope.time and not attributes.get("time"):

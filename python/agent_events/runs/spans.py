@@ -101,6 +101,8 @@ class Spans:
             case do.SubAgent(status=status) if status != "running":
                 self._end_agent(run, agent, "succeeded" if status == "completed" else status, activity.reason)
             case do.End():
+                if activity.seconds and span.start and not activity.time:  # the log states how long it took
+                    self._cover(span, min(span.start + int(min(activity.seconds, 1e10) * 1e9), _LARGEST))
                 self._end_agent(run, agent, activity.outcome, activity.reason)
 
     def _begin(self, run: Run, agent: Agent, parent: Span | None) -> None:

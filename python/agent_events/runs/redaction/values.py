@@ -17,6 +17,7 @@ from .signals import Signals
 # These hold text that is streamed in pieces. Pseudonyms of such pieces would be a substitution cipher.
 _STREAMED = re.compile(r"(?i)text|content|data|chunk|token|thinking|reasoning|partial_?json|.*delta")
 _TIME_KEY = re.compile("(?i:time|timestamp|(^|_)(at|ts))$|At$")
+_DURATION_KEY = re.compile("(?i:duration|elapsed|seconds|(^|_)ms$)|Ms$")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d{1,9})?([Zz]|[+-]\d\d:?\d\d)?", re.ASCII)
 
 
@@ -50,6 +51,8 @@ class Values:
         result = {}
         for key, item in value.items():
             member = schema.declared.get(key) or schema.member(key)
+            if key not in named and _DURATION_KEY.search(key) and _is_free(member) and not self.keeps_shape:
+                continue  # a view would show its stand-in as a measurement
             if key in named or key.lower() in self.signals.words:
                 result[key] = self.redact(item, member, key)
             elif self.keeps_shape or not _is_free(member):
