@@ -20,6 +20,7 @@ class Client(NamedTuple):
 
 
 CLIENTS = {
+    "java": Client(2, "events", ["mvn -B -q compile dependency:copy-dependencies", "sh race.sh"]),
     "typescript": Client(1, "typed-events", ["cd events && npm install", "npm install", "node bench.mjs"]),
     "go": Client(5, "events", ["go mod tidy", "go run ."]),
 }

@@ -27,6 +27,12 @@ class Toolchain(NamedTuple):
 
 
 TOOLCHAINS = {
+    # Its build is javac -Xlint. A short run is quicker without the optimising compiler.
+    "java": Toolchain(
+        ["mvn -B -q test -Dmaven.compiler.failOnWarning"],
+        [],
+        {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"},
+    ),
     # Its build is strict tsc.
     "typescript": Toolchain(["npm install --no-audit --no-fund", "npm test"], []),
     # -trimpath lets packages in different folders share the build cache.
