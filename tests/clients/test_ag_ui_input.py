@@ -82,9 +82,34 @@ def test_the_verdicts_are_those_of_the_protocol(judge):
     assert min(theirs.count(True), theirs.count(False)) > 5000
 
 
+ACTIVITY = {"messageId": "m", "activityType": "plan"}
+# Too rare to come about by chance. Each is a list of a type, a sub-agent and other keys.
+RARE = [
+    [
+        ("ACTIVITY_SNAPSHOT", "a", ACTIVITY | {"content": {}}),
+        ("ACTIVITY_SNAPSHOT", "b", ACTIVITY | {"content": {}, "replace": False}),
+        ("ACTIVITY_DELTA", "b", ACTIVITY | {"patch": []}),
+    ],
+    [
+        ("TEXT_MESSAGE_CHUNK", "a", {"messageId": "m"}),
+        ("TEXT_MESSAGE_CHUNK", "b", {"messageId": "n"}),
+        ("TEXT_MESSAGE_CHUNK", None, {"delta": "whose?"}),
+    ],
+    [
+        ("TOOL_CALL_START", "a", {"toolCallId": "c", "toolCallName": "look"}),
+        ("REASONING_ENCRYPTED_VALUE", "b", {"subtype": "tool-call", "entityId": "c", "encryptedValue": ""}),
+    ],
+]
+
+
 def test_the_first_breach_is_where_the_client_stops(judge):
     rng = random.Random(1)
     streams = [stream for _ in range(400) for stream in random_streams(rng)]
+    for rare in RARE:
+        events = [
+            {"type": type, **keys} | ({"subagentRunId": agent} if agent else {}) for type, agent, keys in rare
+        ]
+        streams.append([ag_ui.RunStartedEvent(thread_id="t", run_id="r"), *map(ag_ui.parse, events)])
     wire = [[event.to_dict() for event in stream] for stream in streams]
     theirs = judge("order.mjs", wire)
     ours = map(first_breach, streams)

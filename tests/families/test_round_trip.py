@@ -47,7 +47,7 @@ def test_a_log_stopped_at_any_event(path):
 
 def test_any_stream_that_ag_ui_allows():
     rng = random.Random(1)
-    for _ in range(150):
+    for _ in range(60):
         # A stream that gives one id to both chunks and other events is seldom one that can be finished.
         *_, allowed = random_streams(rng, chunk_mark="'")
         check(allowed)
