@@ -1,5 +1,6 @@
 """Times each language's generated `parse` beside its best generic validator followed by a typed decode."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,7 @@ CLIENTS = {
     "java": Client(2, "events", ["mvn -B -q compile dependency:copy-dependencies", "sh race.sh"]),
     "typescript": Client(1, "typed-events", ["cd events && npm install", "npm install", "node bench.mjs"]),
     "go": Client(5, "events", ["go mod tidy", "go run ."]),
+    "rust": Client(1.5, "events", [f"{shlex.quote(sys.executable)} peer_types.py", "cargo run --release"]),
 }
 
 

@@ -37,6 +37,12 @@ TOOLCHAINS = {
     "typescript": Toolchain(["npm install --no-audit --no-fund", "npm test"], []),
     # -trimpath lets packages in different folders share the build cache.
     "go": Toolchain(["go test ./..."], ["! gofmt -l . | grep .", "go vet ./..."], {"GOFLAGS": "-trimpath"}),
+    "rust": Toolchain(
+        ["cargo test"],
+        ["cargo fmt --check", "cargo clippy --all-targets -- -D warnings"],
+        # Debug information would take much of the build's time.
+        {"CARGO_PROFILE_DEV_DEBUG": "false", "CARGO_INCREMENTAL": "0", "CARGO_TARGET_DIR": "target"},
+    ),
 }
 
 
