@@ -6,8 +6,8 @@ from pathlib import Path
 from agent_events.catalog import FAMILIES
 from agent_events.contract.model import Contract, Object, Tagged
 from agent_events.contract.modelling import contract_of
+from agent_events_codegen.rust.declarations import Declaration, Types
 from agent_events_codegen.rust.spelling import string
-from agent_events_codegen.rust.types import Declaration, Types
 
 _PRELUDE = """mod rt {
     pub type Text = String;
@@ -44,7 +44,8 @@ def declaration(it: Declaration) -> Iterator[str]:
             tags = [
                 tag for tag, branch in it.node.variants.items() if branch is it.node.branches[member.place]
             ]
-            yield f"#[serde({', '.join(f'alias = {string(tag)}' for tag in tags)})] {member.name}({member.type}),"
+            yield from (f"#[serde(alias = {string(tag)})]" for tag in tags)
+            yield f"{member.name}({member.type}),"
     elif it.form == "strings":
         yield f"pub enum {it.name} {{"
         yield from (f"#[serde(rename = {member.fixed})] {member.name}," for member in it.members)

@@ -8,9 +8,9 @@ from agent_events.contract.errors import ContractError
 from agent_events.contract.model import Contract
 
 from ..emitting import NOTICE, Templates, refuse_inexact, scalars
+from .declarations import Types
 from .rules import DIALECT, Rules
 from .spelling import KEYWORDS, doc, module_names, string, type_name
-from .types import Types
 
 _TEMPLATES = Templates(__package__, doc=doc, string=string, type_name=type_name)
 _TAKEN_CRATES = (
@@ -23,6 +23,7 @@ _TAKEN_CRATES = (
     "serde_json",
     "regex",
     "memchr",
+    "simdutf8",
     "base64",
 )
 _MOST_DIGITS = 37  # of a divisor, for the runtime's arithmetic in u128
@@ -59,7 +60,7 @@ def emit(contracts: list[Contract], package: str | None) -> dict[str, str]:
 
 def _refuse_long_divisors(contracts: list[Contract]) -> None:
     faults = [
-        f"{contract.family.bundle.origin(pointer)}: Rust code cannot check a divisor of over {_MOST_DIGITS} digits"
+        f"{contract.family.bundle.origin(pointer)}: Rust code cannot check a divisor of so many digits"
         for contract in contracts
         for scalar in scalars(contract)
         for pointer, unit in scalar.schema.each("multipleOf").items()

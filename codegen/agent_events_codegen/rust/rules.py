@@ -100,9 +100,8 @@ class Rules:
         if not isinstance(rest, Anything):
             parts["rest"] = self.of(rest)
         if node.min_size or node.max_size is not None:
-            parts["size"] = (
-                f"{min(node.min_size, _MOST)}..={_MOST if node.max_size is None else min(node.max_size, _MOST)}"
-            )
+            most = _MOST if node.max_size is None else min(node.max_size, _MOST)
+            parts["size"] = f"{min(node.min_size, _MOST)}..={most}"
         if isinstance(node, Array | Tuple) and node.unique:
             parts["is_unique"] = "true"
         return _struct(_static_type(node), parts)

@@ -12,9 +12,10 @@ from agent_events.runtime.jsontext import without_halves
 
 from ..emitting import comment_lines
 
-KEYWORDS = frozenset(
-    ["abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate", "do", "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let", "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return", "self", "static", "struct", "super", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use", "virtual", "where", "while", "yield"]
-)
+_KEYWORDS = """abstract as async await become box break const continue crate do dyn else enum extern false
+final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct
+super trait true try type typeof unsafe unsized use virtual where while yield"""
+KEYWORDS = frozenset(_KEYWORDS.split())
 # No raw identifier can spell the first three. The last holds the keys that a struct does not declare.
 _TAKEN_FIELDS = ("self", "super", "crate", "extra")
 # What generated code names without a path.

@@ -61,7 +61,10 @@ impl fmt::Debug for Json {
 
 impl Decode for Json {
     fn read(value: Value) -> Self {
-        let mut text = String::with_capacity(value.compact_size());
+        if value.is_compact() {
+            return Self(value.spelling().into());
+        }
+        let mut text = String::new();
         copy(value, &mut text);
         Self(text.into())
     }
@@ -75,11 +78,11 @@ impl Encode for Json {
 
 /// Copies a value without its white space and its overwritten members.
 fn copy(value: Value, out: &mut String) {
-    out.push_str(value.spelling());
-    let start = out.len();
+    let start = out.len() + 1;
     let separate = |out: &mut String| out.extend((out.len() > start).then_some(','));
     match value.kind() {
         Kind::Array => {
+            out.push('[');
             for item in value.items() {
                 separate(out);
                 copy(item, out);
@@ -87,6 +90,7 @@ fn copy(value: Value, out: &mut String) {
             out.push(']');
         }
         Kind::Object => {
+            out.push('{');
             for (key, member) in value.members() {
                 separate(out);
                 out.push_str(key.spelling());
@@ -95,7 +99,7 @@ fn copy(value: Value, out: &mut String) {
             }
             out.push('}');
         }
-        _ => {}
+        _ => out.push_str(value.spelling()),
     }
 }
 

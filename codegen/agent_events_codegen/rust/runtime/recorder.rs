@@ -4,7 +4,7 @@
 //! would round a big integer and refuse half an emoji.
 
 use std::borrow::Cow;
-use std::{fmt, str};
+use std::fmt;
 
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -16,7 +16,7 @@ pub fn record(bytes: &[u8]) -> Result<Tape<'_>, InvalidEvent> {
     if bytes.len() > MAX_EVENT_BYTES {
         return Err(too_large());
     }
-    let text = str::from_utf8(bytes).map_err(|error| {
+    let text = simdutf8::compat::from_utf8(bytes).map_err(|error| {
         let message = format!("not UTF-8 at byte {}; save it as UTF-8", error.valid_up_to());
         InvalidEvent::at("", Code::NotJson, message)
     })?;
@@ -24,7 +24,7 @@ pub fn record(bytes: &[u8]) -> Result<Tape<'_>, InvalidEvent> {
         text,
         tokens: Vec::with_capacity((text.len() / 4).min(40)),
         end: 0,
-        backslash: text.find('\\').unwrap_or(text.len()),
+        backslash: next_backslash(text, 0),
         depth: 0,
         fault: None,
     };
@@ -62,30 +62,52 @@ struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
+    fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
     #[inline(always)]
     fn push(&mut self, text: &'a str, kind: Kind) -> usize {
-        self.end = text.as_ptr().addr() - self.text.as_ptr().addr() + text.len();
+        self.end = self.offset_of(text) + text.len();
         let has_escape = self.backslash < self.end;
         if has_escape {
-            let next = self.text[self.end..].find('\\');
-            self.backslash = next.map_or(self.text.len(), |at| self.end + at);
+            self.backslash = next_backslash(self.text, self.end);
         }
         self.tokens.push(Token { text, size: 1, kind, has_escape });
         self.tokens.len() - 1
     }
 
-    fn container<D: Deserializer<'a>>(&mut self, json: D, at: usize, kind: Kind) -> Result<(), D::Error> {
-        let token = self.push(&self.text[at..=at], kind);
+    /// Where the next token starts, if the text is JSON.
+    #[inline(always)]
+    fn next_start(&self) -> usize {
+        let is_between = |byte: &&u8| matches!(byte, b',' | b':' | ..=b' ');
+        self.end + self.text.as_bytes()[self.end..].iter().take_while(is_between).count()
+    }
+
+    /// The next scalar or key. `serde_json` is quicker at a string that it may decode.
+    #[inline(always)]
+    fn scalar<D: Deserializer<'a>>(&mut self, json: D, kind: Kind) -> Result<usize, D::Error> {
+        let text = if kind == Kind::String && self.backslash == self.text.len() {
+            let content = <&str>::deserialize(json)?;
+            let start = self.offset_of(content);
+            &self.text[start - 1..=start + content.len()]
+        } else {
+            <&RawValue>::deserialize(json)?.get()
+        };
+        Ok(self.push(text, kind))
+    }
+
+    fn container<D: Deserializer<'a>>(&mut self, json: D, start: usize, kind: Kind) -> Result<(), D::Error> {
         if self.depth == MAX_DEPTH {
-            self.fault.get_or_insert((token, Code::TooDeep, "nested deeper than 128 levels"));
-            let skipped = <&RawValue>::deserialize(json)?.get();
-            self.push(&skipped[skipped.len() - 1..], Kind::Null);
-            self.tokens.pop();
-            return Ok(());
+            self.fault.get_or_insert((self.tokens.len(), Code::TooDeep, "nested deeper than 128 levels"));
+            return self.scalar(json, Kind::Null).map(drop);
         }
+        let token = self.push(&self.text[start..=start], kind);
         self.depth += 1;
         json.deserialize_any(&mut *self)?;
         self.depth -= 1;
+        self.end = self.next_start() + 1;
+        self.tokens[token].text = &self.text[start..self.end];
         self.tokens[token].size = (self.tokens.len() - token) as u32;
         Ok(())
     }
@@ -114,10 +136,8 @@ impl<'a> DeserializeSeed<'a> for &mut Recorder<'a> {
     #[inline]
     fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<(), D::Error> {
         // serde cannot say what comes next without decoding it, but the value's first byte does.
-        let is_between = |byte: &u8| matches!(byte, b',' | b':' | b']' | b'}' | ..=b' ');
-        let bytes = self.text.as_bytes();
-        let at = self.end + bytes[self.end..].iter().take_while(|b| is_between(b)).count();
-        let kind = match bytes.get(at) {
+        let at = self.next_start();
+        let kind = match self.text.as_bytes().get(at) {
             Some(b'{') => return self.container(json, at, Kind::Object),
             Some(b'[') => return self.container(json, at, Kind::Array),
             Some(b'"') => Kind::String,
@@ -125,12 +145,22 @@ impl<'a> DeserializeSeed<'a> for &mut Recorder<'a> {
             Some(b'n') => Kind::Null,
             _ => Kind::Number,
         };
-        let text = <&RawValue>::deserialize(json)?.get();
-        let token = self.push(text, kind);
-        if kind == Kind::Number && overflows(text) {
+        let token = self.scalar(json, kind)?;
+        if kind == Kind::Number && overflows(self.tokens[token].text) {
             self.fault.get_or_insert((token, Code::NotJson, "a number overflows a double"));
         }
         Ok(())
+    }
+}
+
+struct Key<'r, 'a>(&'r mut Recorder<'a>);
+
+impl<'a> DeserializeSeed<'a> for Key<'_, 'a> {
+    type Value = usize;
+
+    #[inline(always)]
+    fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<usize, D::Error> {
+        self.0.scalar(json, Kind::String)
     }
 }
 
@@ -150,13 +180,14 @@ impl<'a> Visitor<'a> for &mut Recorder<'a> {
         let object = self.tokens.len() - 1;
         // Each key sets one bit, so that few objects need a search for a repeated key.
         let (mut seen, mut may_repeat) = ([0u64; 16], false);
-        while let Some(key) = members.next_key::<&RawValue>()? {
-            let (token, bit) = (self.push(key.get(), Kind::String), digest(key.get()));
+        while let Some(token) = members.next_key_seed(Key(self))? {
+            let key = self.tokens[token].text;
+            let bit = digest(key);
             may_repeat |= seen[bit / 64] >> (bit % 64) & 1 == 1;
             seen[bit / 64] |= 1 << (bit % 64);
             if self.tokens[token].has_escape {
                 may_repeat = true;
-                if Text::unescape(key.get()).has_halves() {
+                if Text::unescape(key).has_halves() {
                     let message = "a key holds half of a surrogate pair";
                     self.fault.get_or_insert((object, Code::NotJson, message));
                 }
@@ -168,6 +199,10 @@ impl<'a> Visitor<'a> for &mut Recorder<'a> {
         }
         Ok(())
     }
+}
+
+fn next_backslash(text: &str, start: usize) -> usize {
+    memchr::memchr(b'\\', &text.as_bytes()[start..]).map_or(text.len(), |at| start + at)
 }
 
 /// A number below 1,024 for a key in its quotes.

@@ -19,7 +19,7 @@ pub enum Kind {
 }
 
 pub struct Token<'a> {
-    /// A scalar as it was spelt, or the bracket that opens a container.
+    /// The whole value, as it was spelt.
     pub text: &'a str,
     /// How many tokens the value has, with this one.
     pub size: u32,
@@ -61,11 +61,15 @@ impl<'a> Value<'a> {
         self.0[0].text
     }
 
-    /// How many bytes it takes with no white space: a comma, a colon or a bracket follows each inner value.
-    pub fn compact_size(self) -> usize {
-        let is_empty = |token: &Token| token.size == 1 && matches!(token.kind, Kind::Array | Kind::Object);
-        let size = |token: &Token| token.text.len() + 1 + usize::from(is_empty(token));
-        self.0.iter().map(size).sum::<usize>() - 1
+    /// Whether it is spelt with no white space and no repeated key.
+    pub fn is_compact(self) -> bool {
+        // A comma, a colon or a closing bracket follows each token but the last.
+        let size = |token: &Token| match token.kind {
+            Kind::Array | Kind::Object => 2 + usize::from(token.size == 1),
+            Kind::Overwritten => 0,
+            _ => token.text.len() + 1,
+        };
+        self.0.iter().map(size).sum::<usize>() == self.spelling().len() + 1
     }
 
     /// What a string says, if it is spelt with no escape.

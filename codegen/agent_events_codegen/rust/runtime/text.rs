@@ -70,7 +70,7 @@ impl Visitor<'_> for Wtf8 {
     }
 
     fn visit_bytes<E>(self, mut bytes: &[u8]) -> Result<Text, E> {
-        if let Ok(text) = std::str::from_utf8(bytes) {
+        if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
             return Ok(text.into());
         }
         let mut units = Vec::new();
