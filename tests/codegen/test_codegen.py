@@ -1,6 +1,5 @@
-"""The generator, run on a scratch copy of the project."""
+"""The command: what it writes, what it leaves alone, and what it refuses."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -8,195 +7,157 @@ import sys
 
 import pytest
 
-from agent_events.contract.errors import ContractError
-from agent_events_codegen import generate
-from common import ROOT
+from common import COMMAND, ROOT
+from generating import codegen, event, generated, record, write
 
-HEX = {"type": "string", "pattern": "^[0-9a-f]+$", "not": {"pattern": "[^0-9a-f]"}}
-
-
-def event(tag, title, example, required=(), **properties):
-    return {
-        "title": title,
-        "description": 'Text with """quotes""", a \\ and {{ braces }}.\nimport os',
-        "type": "object",
-        "required": ["type", *required],
-        "properties": {"type": {"const": tag}, **properties},
-        "examples": [{"type": tag, **example}],
-    }
-
-
-def part(title, required=(), **properties):
-    return {"title": title, "type": "object", "required": list(required), "properties": properties}
-
-
-# Every corner of the vocabulary that the three real families leave unused.
-KITCHEN_SINK = event(
-    "sink",
-    "SinkEvent",
-    {
-        "get": "a",
-        "json": 1,
-        "schema": True,
-        "class": "x",
-        "2fa-code": "0f",
-        "shortName": "ab",
-        "ratio": 0.5,
-        "pair": [1, 2],
-        "tags": ["a"],
-        "labels": {"main": "a", "other": 1},
-        "shape": {"kind": "dot"},
-        "lone": {"kind": "ring", "size": 1},
-        "either": {"a": 1},
-        "lastSeen": None,
-        "byName": {"k": {"b": "x"}},
-    },
-    required=["get"],
-    get={"type": "string", "description": 'Ends with a backslash and a quote: \\"'},
-    json={"type": "integer", "minimum": 1, "maximum": 5},
-    schema={"type": "boolean", "default": False},
-    shortName={"type": "string", "minLength": 1, "maxLength": 2},
-    ratio={"type": "number", "minimum": 0, "maximum": 1},
-    pair={"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2},
-    tags={"type": ["array", "string", "null"], "items": {"enum": ["a", 'it\'s "b"']}, "minItems": 1},
-    labels=part("Labels", main={"type": "string"}) | {"additionalProperties": {"type": "integer"}},
-    shape={
-        "anyOf": [
-            {
-                "oneOf": [
-                    part("Dot", ["kind"], kind={"const": "dot"}),
-                    part("Box", ["kind", "side"], kind={"const": "box"}, side={"type": "number"}),
-                ]
-            },
-            {"type": "null"},
-        ]
-    },
-    lone={"oneOf": [part("Ring", ["kind", "size"], kind={"const": "ring"}, size={"type": "integer"})]},
-    either={"anyOf": [part("A", ["a"], a={"type": "integer"}), {"$ref": "defs/b.json"}, {"type": "boolean"}]},
-    lastSeen={"type": ["string", "null"]},
-    byName={"type": "object", "additionalProperties": {"$ref": "defs/b.json"}},
-    **{"class": {"const": "x"}, "2fa-code": HEX},
-)
-KITCHEN_SINK["examples"].append({"type": "sink", "get": "", "last_seen": 1, "shortName": "\ud83d"})
-
-
-def write(path, schema):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(schema))
-
-
-def python(project, *arguments, seed="0"):
-    env = os.environ | {"PYTHONPATH": str(project / "python"), "PYTHONHASHSEED": seed}
-    done = subprocess.run([sys.executable, *arguments], cwd=project, env=env, capture_output=True, text=True)
-    return done.returncode, done.stdout + done.stderr
+STRING = {"type": "string"}
 
 
 @pytest.fixture
-def project(tmp_path):
-    for name in ("schemas", "codegen", "python", "docs/events"):
-        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
-    (tmp_path / "tests").mkdir()
-    for name in ("pyproject.toml", "tests/conftest.py", "tests/common.py", "tests/test_agreement.py"):
-        shutil.copy(ROOT / name, tmp_path / name)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "schemas/shop/placed.json", event("placed", ["id"], id=STRING))
+    write(tmp_path / "schemas/shop/paid.json", event("paid"))
     return tmp_path
 
 
-@pytest.mark.parametrize("seed", ["1", "2"])
-def test_the_committed_files_are_what_the_generator_writes(seed):
-    status, out = python(ROOT, "-m", "agent_events_codegen", "--check", seed=seed)
-    assert (status, out.count("\n")) == (0, 1), out
+def files_in(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
 
 
-def test_a_new_event_and_a_new_family_need_no_code(project):
-    write(project / "schemas/apex/zing.json", event("zing", "ZingEvent", {"at": 1}, at={"type": "integer"}))
-    write(project / "schemas/fourth/sink.json", KITCHEN_SINK)
-    write(project / "schemas/fourth/defs/b.json", part("B", ["b"], b={"type": "string"}))
-    status, out = python(project, "-m", "agent_events_codegen", "--check")
-    assert status == 1
-    assert "+class ZingEvent" in out
-    assert not (project / "python/agent_events/fourth").exists()
-
-    status, out = python(project, "-m", "agent_events_codegen")
-    assert status == 0, out
-    assert python(project, "-m", "agent_events_codegen", "--check")[0] == 0
-    program = """
-from agent_events import apex, fourth, read, summarize
-zing, sink = read([b'{"type": "zing"}\\n{"type": "sink", "get": "a"}'])
-print(apex.is_zing_event(zing), fourth.is_sink_event(sink), sink.get_, summarize([sink]).outcome)
-"""
-    assert python(project, "-c", program) == (0, "True True a unknown\n")
-    assert python(project, "-m", "agent_events", "vendor", "copy", "--family", "fourth")[0] == 0
-    assert "SinkEvent" in (project / "docs/events/fourth.md").read_text()
-    status, out = python(project, "-m", "pytest", "-q", "-k", "fourth or apex-zing")
-    assert (status, "7 passed" in out) == (0, True), out
+def python(code):
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    return done.stdout + done.stderr
 
 
-def test_a_deleted_event_leaves_nothing_behind(project):
-    shutil.rmtree(project / "schemas/mobilerun")
-    (project / "schemas/apex/reasoning-end.json").unlink()
-    assert python(project, "-m", "agent_events_codegen")[0] == 0
-    assert not list(project.glob("**/mobilerun.*"))
-    assert "ReasoningEnd" not in (project / "python/agent_events/apex/generated/models.py").read_text()
-
-
-@pytest.mark.parametrize(
-    ("strict", "loose"),
-    [('Literal["summary", "reset"]', "str"), ("summary: str", "summary: str | None = None")],
-)
-def test_the_property_tests_catch_a_loosened_model(project, strict, loose):
-    models = project / "python/agent_events/apex/generated/models.py"
-    assert strict in models.read_text()
-    models.write_text(models.read_text().replace(strict, loose))
-    status, out = python(
-        project, "-m", "pytest", "-q", "-k", "examples_and and (context-compacted or text-delta)"
+def test_the_committed_files_are_what_it_writes_whatever_the_hash_seed():
+    done = subprocess.run(
+        [*COMMAND, "codegen", "--check"],
+        cwd=ROOT,
+        env=os.environ | {"PYTHONHASHSEED": "7"},
+        capture_output=True,
+        text=True,
     )
-    assert (status, "1 failed, 1 passed" in out) == (1, True), out
+    assert (done.returncode, done.stdout.count("\n")) == (0, 1), done.stdout[:2000] + done.stderr
+
+
+def test_check_shows_a_diff_and_writes_nothing(project):
+    assert "+class Placed(" in codegen("schemas/shop", "--out", "shop", "--check", status=1)
+    assert not (project / "shop").exists()
+    codegen("schemas/shop", "--out", "shop")
+    models = project / "shop/generated/models.py"
+    models.write_bytes(models.read_bytes().replace(b"\n", b"\r\n"))
+    codegen("schemas/shop", "--out", "shop", "--check")
+    (project / "schemas/shop/paid.json").unlink()
+    assert "-class Paid(" in codegen("schemas/shop", "--out", "shop", "--check", status=1)
+
+
+def test_a_configured_family(project):
+    table = (
+        'schemas = "schemas/shop"\npython = "src/acme/events"\nversion = "2.3.0"\nnames = { id = "order_id" }'
+    )
+    (project / "pyproject.toml").write_text(f"[tool.agent-events.families.shop]\n{table}")
+    codegen()
+    program = """
+import sys; sys.path.append("src")
+from acme import events
+from agent_events import read
+[event] = read([b'{"type": "placed", "id": "a"}'], family="shop")
+print(event.family, events.is_placed_event(event), event.order_id, events.FAMILY.version)
+"""
+    assert python(program) == "shop True a 2.3.0\n"
+
+
+def test_in_a_folder_of_families_a_new_one_is_one_new_folder_and_a_deleted_one_leaves_nothing(project):
+    (project / "pyproject.toml").write_text(
+        '[tool.agent-events]\nschemas = "schemas"\npython = "acme"\ndocs = "docs"'
+    )
+    codegen()
+    before = files_in(project)
+    write(project / "schemas/depot/moved.json", event("moved"))
+    codegen()
+    assert python("from acme import depot; print(depot.parse({'type': 'moved'}).family)") == "depot\n"
+    shutil.rmtree(project / "schemas/depot")
+    codegen()
+    assert not (project / "acme/depot").exists()
+    assert {name: text for name, text in files_in(project).items() if "__pycache__" not in name} == before
 
 
 @pytest.mark.parametrize(
-    ("field", "complaint"),
-    [
-        ({"type": "array", "uniqueItems": True}, "/uniqueItems: .* outside the vocabulary"),
-        ({"type": "string", "format": "date-time"}, '/format: .* write a "pattern"'),
-        ({"type": "string", "contentEncoding": "base64"}, "/contentEncoding"),
-        ({"x-note": 1}, "/x-note"),
-        ({"allOf": [{}]}, "/allOf"),
-        ({"not": {"type": "string"}}, "/not"),
-        ({"enum": [True, "true"]}, '/enum: .*"anyOf"'),
-        ({"const": 1}, "/const"),
-        ({"type": "array", "items": [{}]}, "/items"),
-        ({"type": "object", "additionalProperties": False}, "/additionalProperties"),
-        ({"type": "object", "required": ["a"]}, "/required: .* not declared"),
-        ({"oneOf": [{"type": "string"}, {"type": "number"}]}, '/oneOf: .* or write "anyOf"'),
-        ({"type": "integer", "maximum": 2**60}, "/maximum"),
-        ({"type": "string", "pattern": "^\\d+$"}, "/pattern: .*ASCII"),
-        ({"type": "string", "pattern": "^[0-9]+$"}, '/pattern: .*needs "not"'),
-        (HEX | {"not": {"pattern": "[^0-9]"}}, "/not: .* which the pattern allows"),
-        ({"$ref": "https://example.invalid/a.json"}, r"/\$ref: .* not a file in this family"),
-        ({"$ref": "#/nowhere"}, r"/\$ref: .* points at nothing"),
-        ({"$ref": "#"}, ": refers back to itself"),
-        ({"type": "string", "default": 1}, "/default: does not match"),
-        ({"type": "string", "examples": ["a", 1]}, "/examples/1: does not match"),
-    ],
+    "name", ["__init__.py", "hooks.py", "generated/models.py", "generated/shop.conformance.jsonl"]
 )
-def test_a_schema_outside_the_vocabulary_is_refused(tmp_path, field, complaint):
-    write(tmp_path / "new/zing.json", event("zing", "ZingEvent", {}, at=field))
-    with pytest.raises(ContractError, match=rf"zing\.json#/properties/at{complaint}"):
-        generate(tmp_path)
+def test_a_file_that_it_did_not_write_stops_it(project, name):
+    write(project / "shop" / name, "mine")
+    assert name in codegen("schemas/shop", "--out", "shop", status=2)
+    assert files_in(project / "shop") == {name: b'"mine"'}
+
+
+def test_the_users_own_files_stay(project):
+    codegen("schemas/shop", "--out", "shop")
+    shutil.copy(project / "shop/generated/models.py", project / "shop/generated/backup.py")
+    for name in ("__init__.py", "hooks.py"):
+        with (project / "shop" / name).open("a") as file:
+            file.write("MINE = 1\n")
+    before = files_in(project / "shop")
+    codegen("schemas/shop", "--out", "shop")
+    assert files_in(project / "shop") == before
+
+
+def test_every_fault_is_reported_at_once(project):
+    fields = {
+        "a": {"type": "text"},
+        "b": {"$ref": "https://example.invalid/b.json"},
+        "c": {"$ref": "#/nowhere"},
+        "d": {"pattern": "("},
+        "e": {"$ref": "gone.json"},
+    }
+    write(project / "schemas/shop/bad.json", event("bad", **fields))
+    write(project / "schemas/shop/loop.json", {"allOf": [{"$ref": "#"}]})
+    write(project / "schemas/shop/number.json", {"type": "number"})
+    (project / "schemas/shop/torn.json").write_text("{")
+    report = codegen("schemas/shop", "--out", "shop", status=2)
+    for fault in [
+        "bad.json#/properties/a/type: is not valid JSON Schema",
+        'bad.json#/properties/b/$ref: "https://example.invalid/b.json" is remote',
+        'bad.json#/properties/c/$ref: "#/nowhere" points at nothing',
+        "bad.json#/properties/d/pattern: is not an ECMA",
+        'bad.json#/properties/e/$ref: "gone.json" names no file',
+        "loop.json#: refers back to itself",
+        "number.json#: an event must be an object",
+        "torn.json#: not JSON",
+    ]:
+        assert fault in report
+    assert not (project / "shop").exists()
 
 
 @pytest.mark.parametrize(
-    ("folder", "schema", "complaint"),
+    ("arguments", "complaint"),
     [
-        ("new", event("zing", "ZingEvent", {"at": "1"}, at={"type": "integer"}), "#/examples/0/at: does not"),
-        ("new", event("zing", "ZingEvent", {}) | {"examples": []}, "at least one example"),
-        ("new", event("zing", "ZingEvent", {}, aB={}, a_b={}), "would both be a_b"),
-        ("new", part("ZingEvent", at={}), 'requires "type"'),
-        ("core", event("zing", "ZingEvent", {}), "does not use already"),
-        ("my-agent", event("zing", "ZingEvent", {}), "lower-case Python name"),
+        (["schemas/shop", "--out", "my-events"], "cannot be imported"),
+        (["schemas/shop", "--out", "shop", "--tag", "kind"], 'paid.json#: does not fix the tag "kind"'),
+        (["schemas/shop/paid.json#/absent", "--out", "shop"], "paid.json#/absent: points at nothing"),
+        (["absent", "--out", "shop"], "absent#: No such file"),
+        (["schemas/shop"], "go together"),
+        ([], "set `schemas` and `python` in pyproject.toml"),
     ],
+    ids=lambda each: each if isinstance(each, str) else "",
 )
-def test_a_bad_event_is_refused(tmp_path, folder, schema, complaint):
-    write(tmp_path / folder / "zing.json", schema)
-    with pytest.raises(ContractError, match=complaint):
-        generate(tmp_path)
+def test_what_cannot_run(project, arguments, complaint):
+    assert complaint in codegen(*arguments, status=2)
+
+
+def test_a_schemas_text_stays_text(tmp_path):
+    text = '"""\nraise SystemExit("ran")\n"""\\ {{ 1 }} \'\'\' \r\x00\x1b\u202e\u2028 \\N{x} \ud83d ""'
+    word = text.replace("\ud83d", "")
+    field = {"description": text, "title": text, "enum": [word, "b"], "default": word}
+    choice = {"anyOf": [record([word], **{word: {"const": tag}}) for tag in (word, "b")]}
+    package = generated(
+        tmp_path, event(word, **{word: field, "choice": choice}) | {"title": text, "description": text}
+    )
+    parsed = package.parse({"type": word, "choice": {word: word}})
+    assert (parsed.type, list(package.EventType), parsed.choice[word]) == (word, [word], word)
+    assert 'raise SystemExit("ran")' in type(parsed).__doc__
+    for file in tmp_path.glob("*/generated/*.*"):
+        assert file.read_text().replace("\n", "").isprintable(), file

@@ -70,7 +70,9 @@ class Hints:
         def first_of() -> tuple[Schema, str]:
             named = [self._named(leaf, f"{node.name}Branch") for leaf in leaves]
             pairs = (
-                f"({_name_in(each)}, {leaf.schema.pointers!r})"
+                _name_in(each)
+                if isinstance(leaf, Object)
+                else f"({_name_in(each)}, {leaf.schema.pointers!r})"
                 for each, leaf in zip(named, leaves, strict=True)
             )
             return _any_of(named), f"FirstOf(FAMILY.bundle, {', '.join(pairs)})"

@@ -34,7 +34,6 @@ warnings.filterwarnings("ignore", "Jinja2 will become optional", FutureWarning)
 _FIELDS = "agent_events.runtime.fields"
 # Whatever the templates may use. What a module does not need is removed when it is tidied.
 _HEADER = f'''"""One frozen model for each event, and for each object inside one."""
-from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 from pydantic import ConfigDict, Field
 from {_FIELDS} import FROM_ARRAY, ByTag, FirstOf, Omittable, filled, now
@@ -64,7 +63,6 @@ def models_module(contract: Contract, names: PythonNames) -> tuple[str, list[str
         extra_template_data=defaultdict(dict, marks),
         custom_class_name_generator=str,
         custom_file_header=_HEADER,
-        disable_future_imports=True,
         formatters=[],
         enum_field_as_literal=LiteralType.All,
         allow_remote_refs=False,

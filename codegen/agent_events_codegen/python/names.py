@@ -53,6 +53,7 @@ def class_name(name: str) -> str:
 
 def docstring(text: str, indent: int = 4) -> str:
     """A literal that holds `text`, whatever is in it."""
+    text = text.encode(errors="replace").decode()  # a class cannot hold half an emoji in its docstring
     lines = [printable(line.rstrip().replace("\\", "\\\\")) for line in text.strip().splitlines()]
     body = f"\n{' ' * indent}".join(lines).replace('"""', '\\"\\"\\"')
     ending = f"\n{' ' * indent}" if len(lines) > 1 else " " * body.endswith('"')

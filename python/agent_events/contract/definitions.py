@@ -116,8 +116,11 @@ class Definitions:
         try:
             graphlib.TopologicalSorter(graph).prepare()
         except graphlib.CycleError as error:
+            name = error.args[1][0]
             reason = "refers back to itself for the same value, so validating would never end"
-            self._documents.fault(self.places[error.args[1][0]], reason)
+            self._documents.fault(self.places[name], reason)
+            self.schemas[name] = {}  # so that the other faults can still be found
+            self._refuse_loops()
 
 
 def reference_to(name: str) -> Schema:

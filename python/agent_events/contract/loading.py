@@ -41,14 +41,12 @@ def load_family(
     roots = definitions.add(
         _event_files(documents, file) if is_folder else _one_place(documents, file, pointer)
     )
-    if is_folder and not documents.faults:
+    if is_folder:
         roots = _without_shared_parts(definitions, roots)
     if not roots and not documents.faults:
         documents.fault(Place(str(file)), "holds no event schemas")
-    if documents.faults:
-        raise ContractError.of(documents.faults)
     splitter = Splitter(definitions, documents)
-    root = splitter.root(roots, is_folder, tag)
+    root = splitter.root(roots, is_folder, tag) if roots else {}
     if documents.faults:
         raise ContractError.of(documents.faults)
 

@@ -104,10 +104,11 @@ class ByTag:
 
 
 class FirstOf:
-    """Marks a union whose value takes the first type that the schemas at its pointers accept."""
+    """Marks a union whose value takes the first type that accepts it: a model, or a type and its pointers."""
 
-    def __init__(self, bundle: Bundle, *branches: tuple[Any, tuple[str, ...]]) -> None:
-        self._bundle, self._branches = bundle, branches
+    def __init__(self, bundle: Bundle, *branches: Any) -> None:
+        self._bundle = bundle
+        self._branches = [each if isinstance(each, tuple) else (each, each.__schemas__) for each in branches]
 
     def __get_pydantic_core_schema__(self, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
         schemas = [self._bundle.subschema(pointers) for _, pointers in self._branches]
