@@ -512,11 +512,7 @@ FileExploreData = TypeAliasType(
     "FileExploreData",
     Annotated[
         FileExplorePageData | FileExploreSdkData,
-        FirstOf(
-            FAMILY.bundle,
-            (FileExplorePageData, ("/definitions/FileExploreEvent/properties/data/anyOf/0",)),
-            (FileExploreSdkData, ("/definitions/FileExploreEvent/properties/data/anyOf/1",)),
-        ),
+        FirstOf(FAMILY.bundle, FileExplorePageData, FileExploreSdkData),
     ],
 )
 
@@ -525,12 +521,7 @@ FileFindData = TypeAliasType(
     "FileFindData",
     Annotated[
         FileFindPageData | FileFindContentData | FileFindNameData,
-        FirstOf(
-            FAMILY.bundle,
-            (FileFindPageData, ("/definitions/FileFindEvent/properties/data/anyOf/0",)),
-            (FileFindContentData, ("/definitions/FileFindEvent/properties/data/anyOf/1",)),
-            (FileFindNameData, ("/definitions/FileFindEvent/properties/data/anyOf/2",)),
-        ),
+        FirstOf(FAMILY.bundle, FileFindPageData, FileFindContentData, FileFindNameData),
     ],
 )
 
@@ -539,11 +530,7 @@ FileReplaceData = TypeAliasType(
     "FileReplaceData",
     Annotated[
         FileReplacePageData | FileReplaceSdkData,
-        FirstOf(
-            FAMILY.bundle,
-            (FileReplacePageData, ("/definitions/FileReplaceEvent/properties/data/anyOf/0",)),
-            (FileReplaceSdkData, ("/definitions/FileReplaceEvent/properties/data/anyOf/1",)),
-        ),
+        FirstOf(FAMILY.bundle, FileReplacePageData, FileReplaceSdkData),
     ],
 )
 
@@ -552,12 +539,7 @@ ImageGenerationData = TypeAliasType(
     "ImageGenerationData",
     Annotated[
         ImageGenerationPageData | ImageGenerationSdkData | ImageGenerationFailureData,
-        FirstOf(
-            FAMILY.bundle,
-            (ImageGenerationPageData, ("/definitions/ImageGenerationEvent/properties/data/anyOf/0",)),
-            (ImageGenerationSdkData, ("/definitions/ImageGenerationEvent/properties/data/anyOf/1",)),
-            (ImageGenerationFailureData, ("/definitions/ImageGenerationEvent/properties/data/anyOf/2",)),
-        ),
+        FirstOf(FAMILY.bundle, ImageGenerationPageData, ImageGenerationSdkData, ImageGenerationFailureData),
     ],
 )
 
@@ -565,12 +547,7 @@ ImageGenerationData = TypeAliasType(
 ShellViewData = TypeAliasType(
     "ShellViewData",
     Annotated[
-        ShellViewPageData | ShellViewSdkData,
-        FirstOf(
-            FAMILY.bundle,
-            (ShellViewPageData, ("/definitions/ShellViewEvent/properties/data/anyOf/0",)),
-            (ShellViewSdkData, ("/definitions/ShellViewEvent/properties/data/anyOf/1",)),
-        ),
+        ShellViewPageData | ShellViewSdkData, FirstOf(FAMILY.bundle, ShellViewPageData, ShellViewSdkData)
     ],
 )
 
@@ -578,12 +555,7 @@ ShellViewData = TypeAliasType(
 ShellWriteData = TypeAliasType(
     "ShellWriteData",
     Annotated[
-        ShellWritePageData | ShellWriteSdkData,
-        FirstOf(
-            FAMILY.bundle,
-            (ShellWritePageData, ("/definitions/ShellWriteEvent/properties/data/anyOf/0",)),
-            (ShellWriteSdkData, ("/definitions/ShellWriteEvent/properties/data/anyOf/1",)),
-        ),
+        ShellWritePageData | ShellWriteSdkData, FirstOf(FAMILY.bundle, ShellWritePageData, ShellWriteSdkData)
     ],
 )
 
@@ -592,11 +564,7 @@ UserQuestionData = TypeAliasType(
     "UserQuestionData",
     Annotated[
         UserQuestionPageData | UserQuestionSdkData,
-        FirstOf(
-            FAMILY.bundle,
-            (UserQuestionPageData, ("/definitions/UserQuestionEvent/properties/data/anyOf/0",)),
-            (UserQuestionSdkData, ("/definitions/UserQuestionEvent/properties/data/anyOf/1",)),
-        ),
+        FirstOf(FAMILY.bundle, UserQuestionPageData, UserQuestionSdkData),
     ],
 )
 
@@ -1119,17 +1087,7 @@ AgentConnectionSuccessData = TypeAliasType(
     "AgentConnectionSuccessData",
     Annotated[
         AgentConnectionSuccessPageData | AgentConnectionSuccessSdkData,
-        FirstOf(
-            FAMILY.bundle,
-            (
-                AgentConnectionSuccessPageData,
-                ("/definitions/AgentConnectionSuccessEvent/properties/data/anyOf/0",),
-            ),
-            (
-                AgentConnectionSuccessSdkData,
-                ("/definitions/AgentConnectionSuccessEvent/properties/data/anyOf/1",),
-            ),
-        ),
+        FirstOf(FAMILY.bundle, AgentConnectionSuccessPageData, AgentConnectionSuccessSdkData),
     ],
 )
 
