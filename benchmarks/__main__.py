@@ -3,11 +3,12 @@
 import argparse
 import os
 import re
+import sys
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .workloads import Workloads
+from .workloads import FAMILIES, OUTSIDE, SETS, Workloads
 
 
 def main() -> None:
@@ -15,7 +16,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="run only the rows that match it")
     parser.add_argument("--seed", type=int, default=0, help="for other inputs of the same kinds")
     parser.add_argument("--scale", action="store_true", help="measure growth instead; writes 1.3 GB")
-    parser.add_argument("--parts", action="store_true", help="time each step of our own paths instead")
+    parser.add_argument("--family", action="append", help="only this one; repeat for several")
     options = parser.parse_args()
     workloads = Workloads(options.seed)
     with TemporaryDirectory() as folder:
@@ -28,14 +29,26 @@ def main() -> None:
 
             scale.report(workloads, Path(folder))
             return
-        from . import clients, library, parts, processes
+        from . import clients, library, processes
 
-        if options.parts:
-            parts.report(workloads)
-            return
+        families = options.family or [*FAMILIES, *[OUTSIDE] * SETS.is_dir()]
+        if OUTSIDE in families:
+            processes.run(
+                [
+                    processes.BIN / "agent-events",
+                    "codegen",
+                    SETS / "openai.json",
+                    "--out",
+                    Path(folder, OUTSIDE),
+                ]
+            )
+            sys.path.append(folder)
+            os.environ["PYTHONPATH"] = folder
 
-        print(f"{'microseconds an event':<38}{'ours':>12}{'peer':>12}{'ratio':>9}")
-        for race in chain(library.races(workloads), processes.races(workloads, Path(folder))):
+        print(f"{'microseconds an event':<50}{'ours':>12}{'peer':>12}{'ratio':>9}")
+        for race in chain(
+            library.races(workloads, families), processes.races(workloads, families, Path(folder))
+        ):
             if re.search(options.pattern, race.name):
                 race.run()
         for language in clients.CLIENTS:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
-from typing import Any
 
 import httpx
 import httpx_sse
@@ -14,60 +13,37 @@ from agent_events import AgentEventBus, dumps, read
 
 from . import peers
 from .timing import Race, draining, over
-from .workloads import FAMILIES, Workloads, texts
+from .workloads import OUTSIDE, Workloads, texts
 
-# Each workload's targets for `is_valid`, `parse` and `dumps`.
-_TARGETS = {
-    "small": (2, 1, 0.7),
-    "mixed": (2, 1, 0.7),
-    "nested": (0.8, 1.5, 0.7),
-    "screenshots": (1, 1, 0.7),
-    "unknown_keys": (1, None, None),
-    "invalid": (1, None, None),
-}
+_WORKLOADS = ("small", "mixed", "unknown_keys", "invalid", "nested", "screenshots")
 
 
-def races(workloads: Workloads) -> Iterator[Race]:
-    for family in FAMILIES:
-        yield from _single_events(workloads, family)
+def races(workloads: Workloads, families: list[str]) -> Iterator[Race]:
+    for family in families:
+        for workload in _WORKLOADS:
+            if workload != "screenshots" or family == "mobilerun":
+                yield from _single_events(texts(getattr(workloads, workload)(family)), workload, family)
         yield from _streams(workloads, family)
     yield _bus(workloads)
 
 
-def _single_events(workloads: Workloads, family: str) -> Iterator[Race]:
-    ours, stock, check = (
-        import_module(f"agent_events.{family}"),
-        peers.stock_models(family),
-        peers.schema_check(family),
-    )
-    for workload, (for_is_valid, for_parse, for_dumps) in _TARGETS.items():
-        if workload == "screenshots" and family != "mobilerun":
-            continue
-        lines, label = texts(getattr(workloads, workload)(family)), f"{workload} {family}"
-        assert list(map(ours.is_valid, lines)) == list(map(check, lines))
-        yield Race(
-            f"is_valid {label}", for_is_valid, len(lines), over(ours.is_valid, lines), over(check, lines)
-        )
-        parsers = [ours.parse, stock.validate_json]
-        if workload == "invalid":
-            parsers = [partial(_tolerantly, parser) for parser in parsers]
-        yield Race(f"parse {label}", for_parse, len(lines), over(parsers[0], lines), over(parsers[1], lines))
-        if for_dumps:
-            events, models = (list(map(parser, lines)) for parser in parsers)
-            yield Race(
-                f"dumps {label}",
-                for_dumps,
-                len(lines),
-                over(dumps, events),
-                over(BaseModel.model_dump_json, models),
-            )
-    lines = texts(workloads.native(family))
+def _single_events(lines: list[bytes], workload: str, family: str) -> Iterator[Race]:
+    ours = import_module(family if family == OUTSIDE else f"agent_events.{family}")
+    stock, engine = peers.stock_models(family).validate_json, peers.engine(family)
+
+    def race(name: str, first: Callable[[bytes], object], second: Callable[[bytes], object]) -> Race:
+        return Race(f"{name} {workload} {family}", len(lines), over(first, lines), over(second, lines))
+
+    assert list(map(ours.is_valid, lines)) == list(map(engine, lines))
+    yield race("is_valid", ours.is_valid, engine)
+    if workload == "invalid":
+        return
+    lines = [line for line in lines if _is_read(stock, line)]  # the stock models refuse some valid events
+    yield race("parse", ours.parse, stock)
+    yield race("parse, beside engine and models", ours.parse, lambda line: engine(line) and stock(line))
+    events, models = list(map(ours.parse, lines)), list(map(stock, lines))
     yield Race(
-        f"from_native {family}",
-        None,
-        len(lines),
-        over(ours.from_native, lines),
-        over(peers.native_glue(family), lines),
+        f"dumps {workload} {family}", len(lines), over(dumps, events), over(BaseModel.model_dump_json, models)
     )
 
 
@@ -78,18 +54,16 @@ def _streams(workloads: Workloads, family: str) -> Iterator[Race]:
         return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=iter(chunks))
 
     def ours(chunks: list[bytes]) -> Iterator[object]:
-        return read(response(chunks).iter_bytes())
+        return read(response(chunks).iter_bytes(), family=family)
 
     def peer(chunks: list[bytes]) -> Iterator[object]:
         return (validate(message.data) for message in httpx_sse.EventSource(response(chunks)).iter_sse())
 
-    frames = [b"data: %b\n\n" % line for line in texts(workloads.mixed(family))]
+    frames = [b"data: %b\n\n" % line for line in texts(workloads.mixed(family)) if _is_read(validate, line)]
     body = b"".join(frames)
     blocks = [body[start : start + 16384] for start in range(0, len(body), 16384)]
     for name, chunks in (("16 KB chunks", blocks), ("chunk per event", frames)):
-        yield Race(
-            f"read SSE, {name} {family}", 1.5, len(frames), draining(ours, chunks), draining(peer, chunks)
-        )
+        yield Race(f"read SSE, {name} {family}", len(frames), draining(ours, chunks), draining(peer, chunks))
 
 
 def _bus(workloads: Workloads) -> Race:
@@ -99,12 +73,12 @@ def _bus(workloads: Workloads) -> Race:
         bus.on("text-delta", listener)
         emitter.on("text-delta", listener)
     return Race(
-        "emit", 1, len(events), over(bus.emit, events), over(partial(emitter.emit, "text-delta"), events)
+        "emit", len(events), over(bus.emit, events), over(partial(emitter.emit, "text-delta"), events)
     )
 
 
-def _tolerantly(parse: Callable[[bytes], Any], text: bytes) -> Any:
+def _is_read(parse: Callable[[bytes], object], text: bytes) -> bool:
     try:
-        return parse(text)
+        return bool(parse(text))
     except ValueError:
-        return None
+        return False

@@ -1,33 +1,55 @@
-"""Whole processes against their peers: the command, and a cold import."""
+"""Whole processes against their peers: the commands, and a cold import."""
 
+import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from agent_events.runtime.bundles import BUNDLE_SUFFIX, BUNDLES
+from agent_events.contract.naming import find_family
 
-from .timing import Race
-from .workloads import FAMILIES, Workloads, texts
+from .timing import Race, Work
+from .workloads import OUTSIDE, SETS, Workloads, texts
 
 BIN = Path(sys.executable).parent
 
-_FIRST_EVENT = "from agent_events import {0}; {0}.parse({1!r})"
 _PEERS_FIRST_EVENT = """
 from ag_ui.core import Event
 from pydantic import TypeAdapter
 TypeAdapter(Event).validate_json('{"type":"TEXT_MESSAGE_CONTENT","messageId":"1","delta":"a"}')
 """
+_BARE_LOOP = """
+import json, sys, jsonschema_rs
+is_valid = jsonschema_rs.JsonTextValidator(json.load(open(sys.argv[1])), validate_formats=False).is_valid
+sys.exit(not all(map(is_valid, open(sys.argv[2], "rb"))))
+"""
+# The generator without its vectors, which the peer does not make.
+_MODELS_ALONE = """
+import sys
+from pathlib import Path
+from agent_events.contract.loading import load_family
+from agent_events.contract.modelling import contract_of
+from agent_events_codegen import python
+from agent_events_codegen.python.reference import reference_page
+contract = contract_of(load_family(sys.argv[1]))
+python.tidy({Path(name): code for name, code in python.emit(contract, ".catalog").items()})
+reference_page(contract)
+"""
 # As a module, since the jsonschema package installs a `jsonschema` command too.
-_PEERS_VALIDATE = [sys.executable, "-m", "sourcemeta_jsonschema", "validate", "--fast"]
+_SOURCEMETA = [sys.executable, "-m", "sourcemeta_jsonschema", "validate", "--fast"]
 
 
 def run(command: list[str | Path], cwd: Path | None = None) -> bytes:
     process = subprocess.run(command, cwd=cwd, capture_output=True, check=False)
     if process.returncode:
-        sys.exit(f"{command} failed:\n{(process.stdout + process.stderr).decode()}")
+        sys.exit(f"{command} failed:\n{(process.stdout + process.stderr).decode()[-2000:]}")
     return process.stdout
+
+
+def quietly(*command: str | Path) -> Work:
+    return partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
 
 
 def write_log(path: Path, lines: list[bytes], repeats: int = 1) -> Path:
@@ -37,17 +59,56 @@ def write_log(path: Path, lines: list[bytes], repeats: int = 1) -> Path:
     return path
 
 
-def races(workloads: Workloads, folder: Path) -> Iterator[Race]:
-    for family in FAMILIES:
-        program = _FIRST_EVENT.format(family, texts(workloads.small(family, 1))[0])
-        ours, peer = (partial(run, [sys.executable, "-c", each]) for each in (program, _PEERS_FIRST_EVENT))
-        yield Race(f"import {family}", 1, 1, ours, peer)
-    for family, workload in [
-        *((family, "mixed") for family in FAMILIES),
-        ("apex", "small"),
-        ("apex", "unknown_keys"),
-    ]:
-        log = write_log(folder / "million.jsonl", texts(getattr(workloads, workload)(family)), 200)
-        ours = partial(run, [BIN / "agent-events", "validate", log])
-        peer = partial(run, [*_PEERS_VALIDATE, BUNDLES / f"{family}{BUNDLE_SUFFIX}", log])
-        yield Race(f"validate {workload} {family}", 4, 1_000_000, ours, peer, rounds=3)
+def races(workloads: Workloads, families: list[str], folder: Path) -> Iterator[Race]:
+    race = partial(Race, rounds=2, clock=time.perf_counter)
+    command = partial(quietly, BIN / "agent-events")
+    for family in families:
+        module = family if family == OUTSIDE else f"agent_events.{family}"
+        program = f"import {module}; {module}.parse({texts(workloads.small(family, 1))[0]!r})"
+        ours, peer = (quietly(sys.executable, "-c", each) for each in (program, _PEERS_FIRST_EVENT))
+        yield race(f"import {family}", 1, ours, peer, rounds=9)
+
+        log = write_log(folder / "million.jsonl", texts(workloads.mixed(family)), 200)
+        bundle, named = Path(find_family(family).bundle.source), ["--family", family] * (family == OUTSIDE)
+        validate = command("validate", *named, log)
+        yield race(
+            f"validate, beside a loop {family}",
+            10**6,
+            validate,
+            quietly(sys.executable, "-c", _BARE_LOOP, bundle, log),
+        )
+        yield race(
+            f"validate, beside Sourcemeta {family}",
+            10**6,
+            validate,
+            quietly(*_SOURCEMETA, bundle, log),
+            rounds=1,
+        )
+        if shutil.which("jq"):
+            jq = quietly("jq", "-c", ".", log)
+            yield race(
+                f"convert --to jsonl {family}",
+                10**6,
+                command("convert", "--to", "jsonl", *named, log),
+                jq,
+                rounds=1,
+            )
+            yield race(f"runs {family}", 10**6, command("runs", *named, log), jq, rounds=1)
+    for file in (SETS / f"{name}.json" for name in ("openai", "github") if SETS.is_dir()):
+        peer = quietly(
+            *(
+                BIN / "datamodel-codegen",
+                "--input",
+                file,
+                "--input-file-type",
+                "jsonschema",
+                "--disable-warnings",
+            ),
+            *("--output-model-type", "pydantic_v2.BaseModel", "--formatters", "builtin"),
+        )
+        yield race(
+            f"codegen, vectors aside {file.stem}", 1, quietly(sys.executable, "-c", _MODELS_ALONE, file), peer
+        )
+        yield race(
+            f"codegen, whole {file.stem}", 1, command("codegen", file, "--out", folder / file.stem), peer
+        )

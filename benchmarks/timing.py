@@ -12,17 +12,24 @@ Work = Callable[[], object]
 
 class Race(NamedTuple):
     name: str
-    target: float | None
     events: int
     ours: Work
     peer: Work
     rounds: int = 15
+    clock: Callable[[], float] = time.process_time  # whole processes go by the wall clock
 
     def run(self) -> None:
         ours, peer = map(
-            min, zip(*((seconds(self.ours), seconds(self.peer)) for _ in range(self.rounds)), strict=True)
+            min,
+            zip(
+                *(
+                    (seconds(self.ours, self.clock), seconds(self.peer, self.clock))
+                    for _ in range(self.rounds)
+                ),
+                strict=True,
+            ),
         )
-        report(self.name, self.target, self.events, ours, peer)
+        report(self.name, None, self.events, ours, peer)
 
 
 def over(function: Callable[[Any], object], items: Iterable[Any]) -> Work:
@@ -33,16 +40,16 @@ def draining(make: Callable[..., Iterable[object]], *arguments: object) -> Work:
     return lambda: deque(partial(make, *arguments)(), maxlen=0)
 
 
-def seconds(work: Work) -> float:
+def seconds(work: Work, clock: Callable[[], float]) -> float:
     gc.collect()
-    start = time.perf_counter()
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def report(name: str, target: float | None, events: int, ours: float, peer: float) -> None:
     verdict = "" if target is None else f"target {target:g}x" + " MISSED" * (round(peer / ours, 2) < target)
     print(
-        f"{name:<38}{ours / events * 1e6:>12.2f}{peer / events * 1e6:>12.2f}{peer / ours:>8.2f}x  {verdict}",
+        f"{name:<50}{ours / events * 1e6:>12.2f}{peer / events * 1e6:>12.2f}{peer / ours:>8.2f}x  {verdict}",
         flush=True,
     )

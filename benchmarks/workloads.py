@@ -8,11 +8,16 @@ from random import Random
 from typing import Any
 
 from agent_events import pandaagi, read
+from agent_events.contract.naming import find_family
 
 Value = dict[str, Any]
 
 LOGS = Path(__file__).parent.parent / "examples/logs"
-FAMILIES = ("apex", "mobilerun", "pandaagi")
+
+FAMILIES = ("apex", "mobilerun", "pandaagi", "ag_ui", "claude_code")
+# The package that is generated from the OpenAI set, where that lies beside the checkout.
+OUTSIDE = "openai_events"
+SETS = Path(__file__).parents[2] / "shared/schema-sets"
 
 _SENTENCE = 'the a page login "token" row status 200 café → request\n user of found {id} list, then ok.'
 _WORDS = _SENTENCE.split(" ")
@@ -30,10 +35,34 @@ class Workloads:
             "apex": lambda text: {"type": "text-delta", "text": text, **ids},
             "mobilerun": lambda text: {"type": "FastAgentOutputEvent", "output": text},
             "pandaagi": lambda text: {"type": "user_notification", "timestamp": _NOW, "data": {"text": text}},
+            "ag_ui": lambda text: {"type": "TEXT_MESSAGE_CONTENT", "messageId": "msg_0192", "delta": text},
+            "claude_code": lambda text: {
+                "type": "stream_event",
+                "event": {
+                    "type": "content_block_delta",
+                    "index": 0,
+                    "delta": {"type": "text_delta", "text": text},
+                },
+                "session_id": "ses_7f3a91",
+                "parent_tool_use_id": None,
+                "uuid": "9b1d-0192",
+            },
+            OUTSIDE: lambda text: {
+                "type": "response.output_text.delta",
+                **{"item_id": "msg_0192", "output_index": 0, "content_index": 0, "sequence_number": 7},
+                **{"delta": text, "logprobs": []},
+            },
         }
         return [make[family](self._words(1, 4)) for _ in range(count)]
 
     def mixed(self, family: str, count: int = 5000) -> list[Value]:
+        if family == OUTSIDE:  # it has no example log, so its valid vectors stand in for one
+            file = Path(find_family(family).bundle.source).with_name(f"{family}.conformance.jsonl")
+            vectors = map(json.loads, file.read_text().splitlines())
+            values = [
+                json.loads(each["text"]) for each in vectors if each["valid"] and each["level"] == "schema"
+            ]
+            return [self._reworded(value) for value in self._random.choices(values, k=count)]
         [log] = LOGS.glob(f"{family}.*")
         events = list(read(log))
         if family == "pandaagi":
@@ -55,6 +84,9 @@ class Workloads:
                 "timestamp": _NOW,
                 "data": tool | {"output_params": rows},
             },
+            "ag_ui": lambda rows: {"type": "STATE_SNAPSHOT", "snapshot": rows},
+            "claude_code": lambda rows: self.small(family, 1)[0] | {"rows": rows},
+            OUTSIDE: lambda rows: self.small(family, 1)[0] | {"rows": rows},
         }
         return [make[family]([self._row(2) for _ in range(100)]) for _ in range(count)]
 
@@ -72,22 +104,6 @@ class Workloads:
             key = next((key for key in value if key != "type" and isinstance(value[key], str)), "type")
             value[key] = 7
         return values
-
-    def native(self, family: str, count: int = 5000) -> list[Value]:
-        values = self.mixed(family, count)
-        if family == "apex":
-            return [value["record"] for value in values if "record" in value]
-        if family == "pandaagi":
-            return [{"event_type": value.pop("type"), **value} for value in values]
-        return [
-            {
-                "type": (tag := value.pop("type")),
-                "value": value,
-                "qualified_name": f"mobilerun.{tag}",
-                "types": None,
-            }
-            for value in values
-        ]
 
     def _words(self, fewest: int, most: int) -> str:
         return " ".join(self._random.choices(_WORDS, k=self._random.randint(fewest, most)))
