@@ -245,7 +245,8 @@ def test_a_result_held_back_for_background_work_cuts_nothing_off():
         result(),
         result(),
     ]
-    assert {each.outcome for each in runs(*lines)} == {Outcome.SUCCEEDED}
+    lines[-1] = result(result="a")
+    assert [(each.outcome, each.text) for each in runs(*lines)] == [("succeeded", "a"), ("succeeded", "")]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from typing import Literal
 from ..runs.order import Breach, breach
 from ..runtime.display import is_word
 from . import generated as ag
-from .generated.models import Message
 from .streams import Fault, Move, Recent, Step, Stream, Streams
 
 _ACTIVITY = "activity"
@@ -126,7 +125,7 @@ class _Run:
         if agent is not None and self._owners.get(owned, agent) != agent:
             yield breach(f"the {owned[0]} belongs to another agent", "/subagentRunId")
 
-    def _note_owners(self, messages: Iterable[Message]) -> None:
+    def _note_owners(self, messages: Iterable[ag.Message]) -> None:
         for message in messages:
             self._owners[_KIND_BY_ROLE.get(message.role, Stream.TEXT), message.id] = message.subagent_run_id
             if isinstance(message, ag.AssistantMessage):

@@ -63,14 +63,14 @@ class Mapper:
             case claude.RateLimitEvent() if event.rate_limit_info.status != "allowed":
                 yield do.Other(f"rate limit: {event.rate_limit_info.status}")
             case claude.ControlRequestEvent(request=claude.CanUseToolRequest() as request):
-                yield do.Other(f"asks leave to use {request.tool_name}")
+                yield do.Other(f"asks for permission to use {request.tool_name}")
 
     def _init(self, event: claude.InitEvent) -> Iterator[do.Activity]:
         # While background work goes on, a turn's result is held back and the next turn may begin.
         if self._saw_init and not self._tasks.went_to_background:
             yield from self._end_turn(went_well=False)
         yield from self._begin_turn()
-        self._saw_init = True
+        self._saw_init, self._has_spoken = True, False
         yield from self._model(None, event.model)
 
     def _result(self, event: claude.ResultEvent) -> Iterator[do.Activity]:
@@ -89,7 +89,7 @@ class Mapper:
             yield do.Start()
 
     def _end_turn(self, went_well: bool) -> Iterator[do.Activity]:
-        self._is_in_turn = self._saw_init = self._has_spoken = False
+        self._is_in_turn = self._saw_init = False
         self._drafts.clear()
         self._models.clear()
         return self._tasks.end_turn(went_well)

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from ..runs import activities as do
 from . import generated as claude
-from .generated.models import StreamPart
 
 Said: TypeAlias = type[do.Text] | type[do.Reasoning]
 
@@ -26,7 +25,7 @@ class Draft:
         self._spoken: set[int] = set()
         self._to_be_repeated: Counter[Said] = Counter()
 
-    def add(self, part: StreamPart) -> Iterator[do.Activity]:
+    def add(self, part: claude.StreamPart) -> Iterator[do.Activity]:
         match part:
             case claude.ContentBlockStart(
                 content_block=claude.ToolUseBlock() | claude.ServerToolUseBlock() as call

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ..runs.order import Breach, breach
 from . import generated as claude
-from .generated.models import StreamPart
 
 
 class Rules:
@@ -44,7 +43,7 @@ class Rules:
                         self._unanswered.discard(block.tool_use_id)
 
 
-def _stream(part: StreamPart, blocks: set[int]) -> Iterator[Breach]:
+def _stream(part: claude.StreamPart, blocks: set[int]) -> Iterator[Breach]:
     match part:
         case claude.MessageStart():  # a request that is tried again leaves its blocks open
             blocks.clear()

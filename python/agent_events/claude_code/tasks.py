@@ -29,7 +29,7 @@ class Tasks:
         if is_in_turn and (task.subagent_type or (task.task_type or "agent").endswith("agent")):
             yield from self.meet(id, task.subagent_type or task.description)
         else:
-            yield do.Other(f"task started: {task.description}")
+            yield do.Other("task started")
 
     def meet(self, id: str, name: str | None) -> Iterator[do.Activity]:
         """Older versions announce no task, and a background one can outlive its turn."""
