@@ -35,7 +35,7 @@ def test_the_example_lists_tool_calls_and_reports_bad_lines(tmp_path):
 
 
 def test_a_family_may_be_called_what_a_package_may_not(tmp_path):
-    names = ["type", "contract", "größe", "事件"]
+    names = ["type", "contract", "client", "größe", "事件"]
     families = [shutil.copy(AWKWARD / "twin-b.json", tmp_path / f"{name}.json") for name in names]
     folder = write_package(tmp_path / "module", "go", families, "--package", "example.com/shop/events")
     GO.run(GO.test + GO.lint, folder)

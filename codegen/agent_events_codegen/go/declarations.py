@@ -186,7 +186,7 @@ class Declarations:
 
 def _is_within(scalar: Scalar, least: int, most: int) -> bool:
     if scalar.values:
-        return least <= min(scalar.values) and max(scalar.values) <= most
+        return all(least <= value <= most for value in scalar.values)
     has_floor = any(each is not None and each >= least for each in (scalar.minimum, scalar.exclusive_minimum))
     return has_floor and any(
         each is not None and each <= most for each in (scalar.maximum, scalar.exclusive_maximum)

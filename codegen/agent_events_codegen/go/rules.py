@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from agent_events.contract.model import (
@@ -50,8 +50,8 @@ class Rules:
         }
         untyped = [kind for kind, event in contract.events.items() if bundle.tag not in event.schema.required]
         self.untyped = self._choice(untyped, True) if untyped else None
-        for node in types.structs:
-            self.index(node)
+        for struct in types.structs:
+            self.index(struct)
         for node in self._pending:
             self.table[self._indexes[node]] = _literal(self._rule(node))
 
@@ -184,6 +184,6 @@ def _slice(type: str, items: Iterable[object]) -> str:
     return listed and f"[]{type}{{{listed}}}"
 
 
-def _literal(fields: _Fields) -> str:
+def _literal(fields: Mapping[str, object]) -> str:
     given = (f"{name}: {'true' if value is True else value}" for name, value in fields.items() if value)
     return "{" + ", ".join(given) + "}"

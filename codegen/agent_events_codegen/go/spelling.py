@@ -10,11 +10,11 @@ from agent_events.contract.words import unused
 from ..emitting import comment_lines
 
 _INITIALISMS = {"api", "cpu", "html", "http", "id", "ip", "json", "sql", "ui", "uri", "url", "uuid", "xml"}
-# Keywords, folders that the go command or Windows treats apart, and names that the module itself uses.
+# Keywords, folders that the go command or Windows treats apart, and the module's own package.
 _NO_PACKAGE = re.compile(
     "break|case|chan|const|continue|default|defer|else|fallthrough|for|func|go|goto|if|import|interface|map"
     "|package|range|return|select|struct|switch|type|var"
-    r"|main|init|internal|vendor|testdata|documentation|con|prn|aux|nul|com\d|lpt\d|contract|testing|conform|t"
+    r"|main|init|internal|vendor|testdata|documentation|con|prn|aux|nul|com\d|lpt\d|contract"
 )
 
 

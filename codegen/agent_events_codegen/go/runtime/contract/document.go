@@ -47,8 +47,8 @@ var documents = sync.Pool{New: func() any { return &document{checker: checker{ch
 var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
 func (d *document) release() {
-	const mostKept = 1 << 20
-	if len(d.text) <= mostKept {
+	// One large event must not leave every later one a large map to clear.
+	if len(d.text) <= 1<<20 && len(d.choices) <= 1<<10 {
 		documents.Put(d)
 	}
 }
