@@ -8,7 +8,9 @@ from pathlib import Path
 from agent_events.catalog import BUNDLES
 
 ROOT = Path(__file__).parents[2]
-_BUILT = shutil.ignore_patterns("node_modules", "dist", "generated", "target", "schemas", "events", "Cargo.lock")
+_BUILT = shutil.ignore_patterns(
+    "node_modules", "dist", "generated", "target", "schemas", "events", "Cargo.lock"
+)
 
 
 def find(program):
