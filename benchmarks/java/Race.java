@@ -37,7 +37,8 @@ public final class Race {
                 ? PropertyNamingStrategies.LOWER_CAMEL_CASE
                 : PropertyNamingStrategies.SNAKE_CASE);
     for (String workload : List.of("small", "mixed", "nested")) {
-      List<String> text = Files.readAllLines(Path.of("workloads", name + "." + workload + ".jsonl"));
+      List<String> text =
+          Files.readAllLines(Path.of("workloads", name + "." + workload + ".jsonl"));
       byte[][] lines = text.stream().map(line -> line.getBytes(UTF_8)).toArray(byte[][]::new);
       for (byte[] line : lines) {
         peer.learn(family.parse(line));

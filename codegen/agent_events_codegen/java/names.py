@@ -29,7 +29,8 @@ IMPORTS = {
 }
 RUNTIME_IMPORTS = """ArrayDecoder Decoder Draft Event Family Field Kinds Lines Maybe Members ObjectDecoder
     Scalar Trees Union Value Values"""
-_OTHER_CLASSES = "Boolean Builder Long Number Object Override String UnknownEvent Void"
+# Every generated class inherits Base from a Jackson interface.
+_OTHER_CLASSES = "Base Boolean Builder Long Number Object Override String UnknownEvent Void"
 # Windows keeps these file names for devices.
 _DEVICES = "Aux Con Nul Prn " + " ".join(f"Com{number} Lpt{number}" for number in range(1, 10))
 _LONGEST_NAME = 100

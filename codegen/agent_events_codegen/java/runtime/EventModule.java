@@ -24,7 +24,8 @@ final class EventModule extends SimpleModule {
         model,
         new JsonDeserializer<T>() {
           @Override
-          public T deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+          public T deserialize(JsonParser parser, DeserializationContext context)
+              throws IOException {
             try {
               return model.cast(decode.apply(TreeReader.read(parser)));
             } catch (InvalidEventException error) {

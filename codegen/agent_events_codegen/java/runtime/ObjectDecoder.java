@@ -89,7 +89,9 @@ public final class ObjectDecoder extends Decoder {
   }
 
   long requiredKeysIn(JsonNode object) {
-    return byKey.values().stream().filter(each -> each.isRequired() && object.has(each.key())).count();
+    return byKey.values().stream()
+        .filter(each -> each.isRequired() && object.has(each.key()))
+        .count();
   }
 
   private static Object member(Decoder decoder, JsonNode value, Pass pass) {

@@ -66,13 +66,16 @@ public final class Scalar extends Decoder {
   /** Takes only the items of this JSON array. */
   public Scalar among(String array) {
     Set<String> others = new HashSet<>();
+    Set<JsonType> listedTypes = EnumSet.noneOf(JsonType.class);
     for (JsonNode each : Json.read(array)) {
+      listedTypes.add(JsonType.of(each));
       if (each.isTextual()) {
         strings.add(each.textValue());
       } else {
         others.add(Trees.canonical(each));
       }
     }
+    types.retainAll(listedTypes);
     isListed = true;
     return rule(
         value ->

@@ -25,13 +25,16 @@ public final class Union extends Decoder {
     this.isExclusive = isExclusive;
     leaves = branches.stream().flatMap(each -> each.leaves().stream()).distinct().toList();
     for (Decoder branch : branches) {
-      branch.types().forEach(type -> byType.computeIfAbsent(type, key -> new ArrayList<>()).add(branch));
+      branch
+          .types()
+          .forEach(type -> byType.computeIfAbsent(type, key -> new ArrayList<>()).add(branch));
     }
     this.tag = tag != null && objects(this).allMatch(each -> field(each, tag) != null) ? tag : null;
     if (this.tag != null) {
       objects(this)
           .flatMap(object -> field(object, tag).decoder().leaves().stream())
-          .flatMap(each -> each instanceof Scalar word ? word.listedStrings().stream() : Stream.of())
+          .flatMap(
+              each -> each instanceof Scalar word ? word.listedStrings().stream() : Stream.of())
           .forEach(word -> byTag.computeIfAbsent(word, key -> taking(Trees.of(word))));
     }
   }
@@ -103,7 +106,9 @@ public final class Union extends Decoder {
     return matches == 1 ? chosen : pass.explains() ? closest(value, pass) : AMBIGUOUS;
   }
 
-  /** Of the leaves of the value's type and tag: the fewest problems, then the most required keys. */
+  /**
+   * Of the leaves of the value's type and tag: the fewest problems, then the most required keys.
+   */
   private Faults closest(JsonNode value, Pass pass) {
     Faults best = null;
     long mostKeys = 0;
@@ -130,7 +135,9 @@ public final class Union extends Decoder {
       return Faults.missing(Set.of(JsonType.STRING));
     }
     return word.isTextual()
-        ? Faults.of(Code.UNKNOWN_VALUE, "expected " + Scalar.oneOf(Trees.of(new TreeSet<>(byTag.keySet())).toString()))
+        ? Faults.of(
+            Code.UNKNOWN_VALUE,
+            "expected " + Scalar.oneOf(Trees.of(new TreeSet<>(byTag.keySet())).toString()))
         : Faults.wrongType(Set.of(JsonType.STRING), word);
   }
 

@@ -44,7 +44,8 @@ record Vectors<E extends Event>(Family<E> family, Map<String, String> renamed) {
     List<DynamicTest> tests = new ArrayList<>();
     for (File file : new File(".").listFiles()) {
       if (file.getName().startsWith(name + ".") && file.getName().endsWith(".conformance.jsonl")) {
-        for (String line : Files.readString(file.toPath()).replaceFirst("^\\x{feff}", "").split("\n")) {
+        for (String line :
+            Files.readString(file.toPath()).replaceFirst("^\\x{feff}", "").split("\n")) {
           if (!line.isBlank()) {
             JsonNode vector = JSON.readTree(line);
             tests.add(DynamicTest.dynamicTest(vector.path("name").toString(), () -> run(vector)));
@@ -95,7 +96,9 @@ record Vectors<E extends Event>(Family<E> family, Map<String, String> renamed) {
 
   private void refuses(JsonNode vector, byte[] text, String type) throws IOException {
     List<List<String>> problems =
-        assertThrows(InvalidEventException.class, () -> family.parse(text, type)).problems().stream()
+        assertThrows(InvalidEventException.class, () -> family.parse(text, type))
+            .problems()
+            .stream()
             .map(problem -> List.of(problem.pointer(), problem.code().toString()))
             .toList();
     if (vector.has("problems")) {
