@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent_events.contract.errors import ContractError
-from agent_events.contract.model import Contract, Object, Tagged, Tuple, Union
+from agent_events.contract.model import Contract, children
 
 from ..emitting import NOTICE, Templates, refuse_inexact
 from .declarations import Declarations
@@ -45,9 +45,8 @@ def emit(contracts: list[Contract], package: str | None) -> dict[str, str]:
             files[path("main", family["package"], context["name"])] = _source(template, family | context)
     for folder, tree, package in (("runtime", "main", f"{root}.runtime"), ("test", "test", root)):
         for name, text in _TEMPLATES.fixed(folder).items():
-            files[path(tree, package, name.removesuffix(".java"))] = f"// {NOTICE}\n" + text.replace(
-                "agentevents", root
-            )
+            source = f"// {NOTICE}\n{text.replace('agentevents', root)}"
+            files[path(tree, package, name.removesuffix(".java"))] = source
     project = {"root": root, "families": families, "notice": NOTICE}
     files[path("test", root, "ConformanceTest")] = _TEMPLATES.render("test.java.j2", **project)
     return files | {name: _TEMPLATES.render(f"{name}.j2", **project) for name in ("pom.xml", "README.md")}
@@ -82,15 +81,6 @@ def _source(template: str, context: dict[str, Any]) -> str:
 
 def _past_the_limits(contract: Contract) -> Iterator[str]:
     for node in (contract.root, *contract.nodes()):
-        members = (
-            node.fields
-            if isinstance(node, Object)
-            else node.prefix
-            if isinstance(node, Tuple)
-            else node.branches
-            if isinstance(node, Union | Tagged)
-            else ()
-        )
-        if len(members) > _MOST_MEMBERS:
+        if len(children(node)) > _MOST_MEMBERS:
             place = contract.family.bundle.origin(node.schema.pointers[0])
-            yield f"{place}: a Java class cannot hold more than {_MOST_MEMBERS} keys, variants or events"
+            yield f"{place}: a Java class cannot hold this many keys, variants or events"

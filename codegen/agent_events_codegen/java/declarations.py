@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from agent_events.contract.model import (
@@ -97,8 +98,7 @@ class Declarations:
         def root(node: Node) -> str:
             if not isinstance(node, Union):
                 return java.decoder(node)
-            method = "Union.oneOf" if node.exclusive else "Union.anyOf"
-            return call(method, [literal(bundle.tag), list_of(map(root, node.branches))])
+            return union(replace(node, tag=bundle.tag), map(root, node.branches))
 
         starts = dict.fromkeys(kind.type[:end] for kind in events for end in range(len(kind.type) + 1))
         groups: dict[str | None, list[Object]] = {

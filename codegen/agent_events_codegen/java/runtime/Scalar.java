@@ -127,6 +127,9 @@ public final class Scalar extends Decoder {
   }
 
   public Scalar excluding(Scalar other) {
+    if (other.rules.isEmpty()) {
+      types.removeAll(other.types);
+    }
     Code code = other.isListed ? Code.UNKNOWN_VALUE : Code.BAD_FORMAT;
     return rule(value -> !other.accepts(value), code, "a value that \"not\" does not rule out");
   }
