@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import cache, reduce
-from operator import itemgetter, or_
+from operator import or_
 from types import ModuleType
 from typing import Annotated, Any
 
@@ -42,4 +42,4 @@ def stock_models(family: str) -> TypeAdapter[Any]:
         return TypeAdapter(Annotated[reduce(or_, unions), Field(discriminator="type")])
     # Some events share a type, which pydantic's own discriminator refuses.
     tagged = [Annotated[union, Tag(type)] for type, union in zip(by_type, unions, strict=True)]
-    return TypeAdapter(Annotated[reduce(or_, tagged), Discriminator(itemgetter("type"))])
+    return TypeAdapter(Annotated[reduce(or_, tagged), Discriminator(lambda value: value["type"])])

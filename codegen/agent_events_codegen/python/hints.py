@@ -61,8 +61,8 @@ class Hints:
         tagged = next((each for each in (node, *children(node)) if isinstance(each, Tagged)), None)
         if tagged and self._contract.leaves(tagged) == leaves:
             variants = ", ".join(f"{tag!r}: {class_name(each.name)}" for tag, each in tagged.variants.items())
-            other = f", other={class_name(tagged.other.name)}" if tagged.other else ""
-            mark = f"ByTag({tagged.key!r}, {{{variants}}}{other})"
+            other = f", None: {class_name(tagged.other.name)}" if tagged.other else ""
+            mark = f"ByTag({tagged.key!r}, lambda: {{{variants}{other}}})"
             return [
                 self._alias(tuple(leaves), tagged.name, lambda: (_any_of([*map(self._leaf, leaves)]), mark))
             ]
@@ -75,7 +75,7 @@ class Hints:
                 else f"({_name_in(each)}, {leaf.schema.pointers!r})"
                 for each, leaf in zip(named, leaves, strict=True)
             )
-            return _any_of(named), f"FirstOf(FAMILY.bundle, {', '.join(pairs)})"
+            return _any_of(named), f"FirstOf(FAMILY.bundle, lambda: [{', '.join(pairs)}])"
 
         return [self._alias(tuple(leaves), node.name, first_of)]
 

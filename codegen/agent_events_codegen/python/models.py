@@ -1,6 +1,5 @@
 """Emits the pydantic models: datamodel-code-generator writes them from plain schemas, with our templates."""
 
-import graphlib
 import warnings
 from collections import defaultdict
 from pathlib import Path
@@ -21,7 +20,6 @@ from agent_events.contract.model import (
     Nothing,
     Object,
     Scalar,
-    children,
 )
 from agent_events.runtime.subschema import Schema
 
@@ -51,8 +49,7 @@ def models_module(contract: Contract, names: PythonNames) -> tuple[str, list[str
     }
     classes = {name: _plain_schema(node, hints) for name, node in objects.items()}
     marks = {name: _class_marks(contract, names, node) for name, node in objects.items()}
-    is_recursive = _is_recursive(contract)
-    marks |= {name: {"mark": mark, "is_lazy": is_recursive} for name, mark in hints.marks.items()}
+    marks |= {name: {"mark": mark} for name, mark in hints.marks.items()}
     imported = {name: {"x-python-import": {"module": _FIELDS, "name": name}} for name in RUNTIME_TYPES}
     code = generator.generate(
         {"definitions": classes | hints.aliases | imported},
@@ -156,12 +153,3 @@ def _also_takes(contract: Contract, leaf: Node) -> str | None:
     if isinstance(leaf, Array) and any(isinstance(each, Object) for each in contract.leaves(leaf.items)):
         return "list[dict[str, Any]]"
     return "str | bytes" if is_base64(leaf) else None
-
-
-def _is_recursive(contract: Contract) -> bool:
-    graph = {node: list(map(contract.resolve, children(node))) for node in contract.nodes()}
-    try:
-        graphlib.TopologicalSorter(graph).prepare()
-    except graphlib.CycleError:
-        return True
-    return False

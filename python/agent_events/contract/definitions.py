@@ -9,9 +9,10 @@ from pathlib import PurePath
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
+from ..runtime.engine import obeys
 from ..runtime.errors import path_of
 from ..runtime.jsontext import without_halves
-from ..runtime.subschema import Schema, obeys, target_of
+from ..runtime.subschema import Schema, target_of
 from .documents import Documents, Place
 from .drafts import IN_PLACE, REFERENCES, children, in_force, modernise
 from .words import ClassNames, is_class_name, words

@@ -14,7 +14,6 @@ import jsonschema_rs
 from ..runtime import jsontext
 from ..runtime.display import quoted, shorten
 from ..runtime.errors import InvalidEvent, path_of, pointer_to
-from ..runtime.subschema import ENGINE_OPTIONS
 from .drafts import DRAFTS, LATEST, Steps, children, draft_named
 
 
@@ -173,4 +172,6 @@ def _id_of(file: Path) -> str | None:
 
 @cache
 def _metaschema(draft: int) -> jsonschema_rs.Validator:
-    return jsonschema_rs.validator_for({"$schema": DRAFTS[draft], "$ref": DRAFTS[draft]}, **ENGINE_OPTIONS)
+    return jsonschema_rs.validator_for(
+        {"$schema": DRAFTS[draft], "$ref": DRAFTS[draft]}, offline=True, validate_formats=False
+    )

@@ -14,8 +14,9 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from ..runtime.bundle import Bundle
+from ..runtime.engine import obeys
 from ..runtime.limits import MAX_DEPTH, MAX_EVENT_BYTES
-from ..runtime.subschema import Schema, obeys
+from ..runtime.subschema import Schema
 
 
 class Oracle:

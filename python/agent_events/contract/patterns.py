@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from ..runtime.subschema import obeys
+from ..runtime.engine import obeys
 
 _ESCAPE = r"\\(?:[pPu]\{[^}]*\}|u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|c.|k<[^>]*>|.)"
 _GROUP = r"\((?:\?(?:<?[=!]|<[^>]*>|[a-z-]*:))?"

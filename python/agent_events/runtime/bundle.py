@@ -6,19 +6,16 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jsonschema_rs
-
+from .engine import Check, compiler, verdict
 from .errors import path_of
-from .jsontext import without_halves
-from .subschema import ENGINE_OPTIONS, UNIONS, Schema, Subschema, target_of
+from .subschema import UNIONS, Schema, Subschema, target_of
 
 BUNDLE_SUFFIX = ".schema.json"
 VECTORS_SUFFIX = ".conformance.jsonl"
-_URI = "urn:agent-events:bundle"
 
 
 class Kind(NamedTuple):
@@ -70,10 +67,11 @@ class Bundle:
     def kind_of(self, value: Any, type: str | None = None) -> Kind | None:
         """The verdict on a value that obeys the text rules: which event it is, or None if it is invalid."""
         try:
-            accepts, kind = self._sole[value[self.tag] if type is None else type]
-            return kind if accepts(value) and isinstance(value, dict) else None
+            if sole := self._sole.get(value[self.tag] if type is None else type):
+                return sole[1] if sole[0](value) and isinstance(value, dict) else None
         except (LookupError, TypeError, UnicodeEncodeError):
-            return self._search(value, type)
+            pass
+        return self._search(value, type)
 
     def definition(self, name: str) -> Subschema:
         return self.subschema((f"/definitions/{name}",))
@@ -96,20 +94,23 @@ class Bundle:
             return self.origins[name] + slash + rest
         return f"{self.source if isinstance(self.source, Path) else ''}#{pointer}"
 
-    def compile(self, pointer: str) -> Callable[[Any], bool]:
-        """The engine's verdict by the schema at `pointer`. It raises on half of a surrogate pair."""
-        return jsonschema_rs.validator_at(_URI, pointer, registry=self._registry, **ENGINE_OPTIONS).is_valid
-
     def _search(self, value: Any, type: str | None) -> Kind | None:
         if not isinstance(value, dict):
             return None
         named = value.get(self.tag) if type is None else type
         kinds = self.kinds_of(named) if isinstance(named, str) else self.kinds
         if isinstance(named, str) and len(kinds) == 1:
-            self._sole[named] = self.definition(kinds[0].name).engine, kinds[0]
-        elif not kinds or ((type is None or self.tag in value) and not self.subschema(("",)).accepts(value)):
+            self._sole[named] = self._engines(kinds[0].name), kinds[0]
+        elif not kinds or ((type is None or self.tag in value) and not verdict(self.engine, value)):
             return None
-        return next((kind for kind in kinds if self.definition(kind.name).accepts(value)), None)
+        for kind in kinds:
+            if verdict(self._engines(kind.name), value):
+                return kind
+        return None
+
+    @cached_property
+    def _engines(self) -> Callable[[str], Check]:
+        return cache(lambda name: self.definition(name).engine)
 
     @cached_property
     def _by_type(self) -> dict[str, list[Kind]]:
@@ -123,7 +124,7 @@ class Bundle:
         return groups | by_type
 
     @cached_property
-    def _sole(self) -> dict[str, tuple[Callable[[Any], bool], Kind]]:
+    def _sole(self) -> dict[str, tuple[Check, Kind]]:
         """Each type that is one event, compiled when it is first met."""
         return {}
 
@@ -132,5 +133,10 @@ class Bundle:
         return {}
 
     @cached_property
-    def _registry(self) -> jsonschema_rs.Registry:
-        return jsonschema_rs.Registry([(_URI, without_halves(self.document))])
+    def compile(self) -> Callable[[str], Check]:
+        return compiler(self.document)
+
+    @cached_property
+    def engine(self) -> Check:
+        """The verdict by the whole bundle."""
+        return self.compile("")

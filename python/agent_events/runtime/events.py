@@ -72,7 +72,7 @@ class UnknownEvent(UntypedEvent):
 
 def dumps(event: Event) -> str:
     """One line of canonical JSON. Raises `InvalidEvent` rather than alter a value or write a bad event."""
-    if not isinstance(event, Event):
+    if Event not in type(event).__mro__:  # `isinstance` would run pydantic's own check, in Python
         raise TypeError(f"dumps takes an event, not a {type(event).__name__}; parse it first")
     text, value = jsontext.encode(event.to_dict())
     # Frozen is not immutable: `model_copy` and `list.append` both bypass validation.

@@ -9,9 +9,10 @@ from typing import Any
 from .bundle import Bundle
 from .describe import describe, one_of
 from .display import excerpt, quoted, suggestion
+from .engine import obeys
 from .errors import Code, InvalidEvent, Problem, UnknownEventType, pointer_to
 from .limits import MAX_PROBLEMS
-from .subschema import Subschema, obeys, tag_of, type_of
+from .subschema import Subschema, tag_of, type_of
 
 # The keywords that hold no schema. The first that fails gives a value its code.
 _CODES = {

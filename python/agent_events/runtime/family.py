@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, fields
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
+import msgspec
+
 from .bundle import Bundle, Kind
 from .errors import Code, InvalidEvent, Problem
 from .hooks import Hooks
-from .jsontext import Text, check_depth, load
+from .jsontext import Text, check_depth, load, load_each
 
 if TYPE_CHECKING:
     from .events import Event, UnknownEvent
@@ -64,8 +66,20 @@ class Family(Generic[E]):
 
     def is_valid(self, source: object, type: str | None = None) -> bool:
         try:
-            return self.bundle.kind_of(load(source), type) is not None
+            value = load(source)
+            if type is None:
+                return self.bundle.engine(value)
         except InvalidEvent:
+            return False
+        except UnicodeEncodeError:  # half an emoji, which only `kind_of` can put to the engine
+            pass
+        return self.bundle.kind_of(value, type) is not None
+
+    def are_valid(self, texts: list[bytes]) -> bool:
+        """Whether every text is valid, with no Python call for a short one. False may also mean half an emoji."""
+        try:
+            return all(map(self.bundle.engine, load_each(texts)))
+        except (ValueError, RecursionError, msgspec.MsgspecError):
             return False
 
     def check(self, value: Any, raw: object, type: str | None = None) -> Kind:

@@ -82,41 +82,45 @@ def now() -> str:
 
 @dataclass(frozen=True, eq=False)
 class ByTag:
-    """Marks a union of objects whose class is told by one key."""
+    """Marks a union of objects whose class is told by one key. The variant under None takes any other string.
+
+    Here and in `FirstOf` a function gives the types, since those of a recursive union are defined after it.
+    """
 
     key: str
-    variants: dict[str, Any]
-    other: Any = None  # for the strings that `variants` lacks
+    variants: Callable[[], dict[str | None, Any]]
 
     def __get_pydantic_core_schema__(self, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
-        choices: dict[Any, CoreSchema] = {
-            tag: handler.generate_schema(each) for tag, each in self.variants.items()
-        }
-        if self.other is None:
+        choices = {tag: handler.generate_schema(each) for tag, each in self.variants().items()}
+        if None not in choices:
             return core_schema.tagged_union_schema(choices, self.key, serialization=_BY_VALUE)
 
         def tag_or_other(value: Any) -> str | int | None:
             tag = value.get(self.key) if isinstance(value, dict) else None
-            return None if not isinstance(tag, str) else tag if tag in self.variants else 0
+            return None if not isinstance(tag, str) else tag if tag in choices else 0
 
-        choices[0] = handler.generate_schema(self.other)
-        return core_schema.tagged_union_schema(choices, tag_or_other, serialization=_BY_VALUE)
+        numbered = {0 if tag is None else tag: each for tag, each in choices.items()}
+        return core_schema.tagged_union_schema(numbered, tag_or_other, serialization=_BY_VALUE)
 
 
+@dataclass(frozen=True, eq=False)
 class FirstOf:
     """Marks a union whose value takes the first type that accepts it: a model, or a type and its pointers."""
 
-    def __init__(self, bundle: Bundle, *branches: Any) -> None:
-        self._bundle = bundle
-        self._branches = [each if isinstance(each, tuple) else (each, each.__schemas__) for each in branches]
+    bundle: Bundle
+    branches: Callable[[], list[Any]]
 
     def __get_pydantic_core_schema__(self, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
-        schemas = [self._bundle.subschema(pointers) for _, pointers in self._branches]
+        branches = [each if isinstance(each, tuple) else (each, each.__schemas__) for each in self.branches()]
+        schemas = list(enumerate(self.bundle.subschema(pointers) for _, pointers in branches))
 
         def first_that_accepts(value: Any) -> int | None:
-            return next((number for number, schema in enumerate(schemas) if schema.accepts(value)), None)
+            for number, schema in schemas:
+                if schema.accepts(value):
+                    return number
+            return None
 
-        choices = {number: handler.generate_schema(hint) for number, (hint, _) in enumerate(self._branches)}
+        choices = {number: handler.generate_schema(hint) for number, (hint, _) in enumerate(branches)}
         return core_schema.tagged_union_schema(choices, first_that_accepts, serialization=_BY_VALUE)
 
 

@@ -6,6 +6,8 @@ import gc
 import json
 import math
 import re
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NoReturn, TypeAlias
 
 import msgspec
@@ -20,7 +22,8 @@ Text: TypeAlias = str | bytes | bytearray | memoryview
 _SHORT_TEXT = 2 * MAX_DEPTH
 
 _quick_decode = msgspec.json.Decoder().decode
-_quick_encode = msgspec.json.Encoder().encode
+# Not `encode`, which crashes the process when memory runs out.
+_encode_into = msgspec.json.Encoder().encode_into
 _QUICK_FAILURES = (msgspec.MsgspecError, RecursionError, TypeError, ValueError, OverflowError)
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -66,11 +69,19 @@ def load(source: object) -> Any:
     return value
 
 
+def load_each(texts: list[bytes]) -> Iterator[Any]:
+    """The values, in any order. It raises on more than `load` does, and not always `InvalidEvent`."""
+    if max(map(len, texts), default=0) <= _SHORT_TEXT:
+        return map(_quick_decode, texts)
+    short = [text for text in texts if len(text) <= _SHORT_TEXT]
+    return chain(map(_quick_decode, short), map(load, [text for text in texts if len(text) > _SHORT_TEXT]))
+
+
 def encode(value: object) -> tuple[bytes, Any]:
     """`value` as compact JSON, and that text read back. Refuses whatever would not survive the trip."""
     try:
-        text = _quick_encode(value)
-        copy = load(text)
+        _encode_into(value, buffer := bytearray())
+        copy = load(text := bytes(buffer))
         if copy == value:
             return text, copy
     except _QUICK_FAILURES:

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import unquote
 
-import jsonschema_rs
-
+from .engine import Check, obeys, verdict
 from .errors import pointer_to
-from .jsontext import without_halves
 
 if TYPE_CHECKING:
     from .bundle import Bundle
 
 Schema: TypeAlias = dict[str, Any]
 
-ENGINE_OPTIONS: dict[str, Any] = {"offline": True, "validate_formats": False}
 ANNOTATIONS = ("title", "description", "default", "examples", "deprecated")
 UNIONS = ("oneOf", "anyOf")
 # A "number" is one with a fraction here, so that the types do not overlap.
@@ -58,15 +54,12 @@ class Subschema:
         return self.bundle.subschema(pointers)
 
     @cached_property
-    def engine(self) -> Callable[[Any], bool]:
+    def engine(self) -> Check:
         checks = [self.bundle.compile(pointer) for pointer in self.pointers]
         return checks[0] if len(checks) == 1 else lambda value: all(check(value) for check in checks)
 
     def accepts(self, value: Any) -> bool:
-        try:
-            return self.engine(value)
-        except UnicodeEncodeError:
-            return self.engine(without_halves(value))
+        return verdict(self.engine, value)
 
     @cached_property
     def types(self) -> tuple[str, ...]:
@@ -202,15 +195,6 @@ def type_of(value: Any) -> str:
     return _PYTHON_TYPES.get(type(value), "null")
 
 
-def obeys(keyword: str, argument: Any, value: Any) -> bool:
-    """The engine's verdict by one keyword that holds no schema."""
-    check = _compiled(json.dumps({keyword: argument}))
-    try:
-        return check(value)
-    except UnicodeEncodeError:
-        return check(without_halves(value))
-
-
 def target_of(schema: Schema) -> str:
     return unquote(schema["$ref"][1:])
 
@@ -220,11 +204,6 @@ def conditional_pointers(at: str, part: Schema) -> Iterable[str]:
         yield from _listed_at(at, part, keyword)
     yield from (f"{at}/{keyword}" for keyword in ("if", "then", "else") if keyword in part)
     yield from (at + pointer_to(["dependentSchemas", key]) for key in part.get("dependentSchemas", ()))
-
-
-@cache
-def _compiled(schema: str) -> Callable[[Any], bool]:
-    return jsonschema_rs.validator_for(without_halves(json.loads(schema)), **ENGINE_OPTIONS).is_valid
 
 
 def _as_object(schema: Schema | bool) -> Schema:

@@ -871,7 +871,7 @@ PatchOperation = TypeAliasType(
         AddOperation | RemoveOperation | ReplaceOperation | MoveOperation | CopyOperation | TestOperation,
         ByTag(
             "op",
-            {
+            lambda: {
                 "add": AddOperation,
                 "remove": RemoveOperation,
                 "replace": ReplaceOperation,
@@ -888,7 +888,7 @@ SubagentOutcome = TypeAliasType(
     "SubagentOutcome",
     Annotated[
         SubagentSuccess | SubagentSuspended,
-        ByTag("type", {"success": SubagentSuccess, "suspended": SubagentSuspended}),
+        ByTag("type", lambda: {"success": SubagentSuccess, "suspended": SubagentSuspended}),
     ],
 )
 
@@ -897,7 +897,7 @@ PartSource = TypeAliasType(
     "PartSource",
     Annotated[
         DataSource | UrlSource | FileSource,
-        ByTag("type", {"data": DataSource, "url": UrlSource, "file": FileSource}),
+        ByTag("type", lambda: {"data": DataSource, "url": UrlSource, "file": FileSource}),
     ],
 )
 
@@ -1197,7 +1197,9 @@ RunOutcome = TypeAliasType(
     "RunOutcome",
     Annotated[
         RunSuccess | RunInterrupted | RunCancelled,
-        ByTag("type", {"success": RunSuccess, "interrupt": RunInterrupted, "cancelled": RunCancelled}),
+        ByTag(
+            "type", lambda: {"success": RunSuccess, "interrupt": RunInterrupted, "cancelled": RunCancelled}
+        ),
     ],
 )
 
@@ -1208,7 +1210,7 @@ ContentPart = TypeAliasType(
         TextPart | ImagePart | AudioPart | VideoPart | DocumentPart,
         ByTag(
             "type",
-            {
+            lambda: {
                 "text": TextPart,
                 "image": ImagePart,
                 "audio": AudioPart,
@@ -1423,7 +1425,7 @@ Message = TypeAliasType(
         | ReasoningMessage,
         ByTag(
             "role",
-            {
+            lambda: {
                 "developer": DeveloperMessage,
                 "system": SystemMessage,
                 "assistant": AssistantMessage,

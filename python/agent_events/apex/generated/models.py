@@ -672,7 +672,12 @@ TraceRecord = TypeAliasType(
         InitRecord | StepRecord | CheckpointRecord | TaskRecord,
         ByTag(
             "type",
-            {"init": InitRecord, "step": StepRecord, "checkpoint": CheckpointRecord, "task": TaskRecord},
+            lambda: {
+                "init": InitRecord,
+                "step": StepRecord,
+                "checkpoint": CheckpointRecord,
+                "task": TaskRecord,
+            },
         ),
     ],
 )

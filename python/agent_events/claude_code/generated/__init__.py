@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypeAlias, overload
 from typing_extensions import TypeIs
 
 from agent_events.runtime.events import UnknownEvent, any_event
+from agent_events.runtime.jsontext import load
 
 from .base import FAMILY, BaseStreamEvent
 from .models import (
@@ -398,7 +399,7 @@ def parse(
     source: object, *, allow_unknown: bool = False, type: str | None = None
 ) -> StreamEvent | UnknownEvent:
     """The event that canonical JSON (bytes, str or dict) holds. Raises `InvalidEvent`."""
-    return FAMILY.parse(source, allow_unknown=allow_unknown, type=type)
+    return FAMILY.build(load(source), source, allow_unknown, type)
 
 
 @overload

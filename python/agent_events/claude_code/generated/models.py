@@ -1267,13 +1267,13 @@ ControlRequest = TypeAliasType(
         CanUseToolRequest | HookCallbackRequest | McpMessageRequest | InterruptRequest | OtherRequest,
         ByTag(
             "subtype",
-            {
+            lambda: {
                 "can_use_tool": CanUseToolRequest,
                 "hook_callback": HookCallbackRequest,
                 "mcp_message": McpMessageRequest,
                 "interrupt": InterruptRequest,
+                None: OtherRequest,
             },
-            other=OtherRequest,
         ),
     ],
 )
@@ -1283,7 +1283,7 @@ ControlResponse = TypeAliasType(
     "ControlResponse",
     Annotated[
         SuccessResponse | ErrorResponse | OtherResponse,
-        ByTag("subtype", {"success": SuccessResponse, "error": ErrorResponse}, other=OtherResponse),
+        ByTag("subtype", lambda: {"success": SuccessResponse, "error": ErrorResponse, None: OtherResponse}),
     ],
 )
 
@@ -1294,14 +1294,14 @@ Delta = TypeAliasType(
         TextDelta | ThinkingDelta | InputJsonDelta | SignatureDelta | CitationsDelta | OtherDelta,
         ByTag(
             "type",
-            {
+            lambda: {
                 "text_delta": TextDelta,
                 "thinking_delta": ThinkingDelta,
                 "input_json_delta": InputJsonDelta,
                 "signature_delta": SignatureDelta,
                 "citations_delta": CitationsDelta,
+                None: OtherDelta,
             },
-            other=OtherDelta,
         ),
     ],
 )
@@ -1312,7 +1312,13 @@ ResultPart = TypeAliasType(
     Annotated[
         TextBlock | ImageBlock | DocumentBlock | OtherResultPart,
         ByTag(
-            "type", {"text": TextBlock, "image": ImageBlock, "document": DocumentBlock}, other=OtherResultPart
+            "type",
+            lambda: {
+                "text": TextBlock,
+                "image": ImageBlock,
+                "document": DocumentBlock,
+                None: OtherResultPart,
+            },
         ),
     ],
 )
@@ -1995,7 +2001,7 @@ Block = TypeAliasType(
         | OtherBlock,
         ByTag(
             "type",
-            {
+            lambda: {
                 "text": TextBlock,
                 "thinking": ThinkingBlock,
                 "redacted_thinking": RedactedThinkingBlock,
@@ -2013,8 +2019,8 @@ Block = TypeAliasType(
                 "web_search_tool_result": ServerToolResultBlock,
                 "image": ImageBlock,
                 "document": DocumentBlock,
+                None: OtherBlock,
             },
-            other=OtherBlock,
         ),
     ],
 )
@@ -2141,15 +2147,15 @@ StreamPart = TypeAliasType(
         | OtherStreamPart,
         ByTag(
             "type",
-            {
+            lambda: {
                 "message_start": MessageStart,
                 "content_block_start": ContentBlockStart,
                 "content_block_delta": ContentBlockDelta,
                 "content_block_stop": ContentBlockStop,
                 "message_delta": MessageDelta,
                 "message_stop": MessageStop,
+                None: OtherStreamPart,
             },
-            other=OtherStreamPart,
         ),
     ],
 )

@@ -11,7 +11,7 @@ import jsonschema_rs
 from jsonschema_rs.canonical import CanonicalizationError, Containment
 
 from ...runtime.bundle import Bundle
-from ...runtime.subschema import ENGINE_OPTIONS, Schema
+from ...runtime.subschema import Schema
 from ..definitions import reference_to, references
 from ..model import (
     Anything,
@@ -186,4 +186,4 @@ def lost(reader: Schema, writer: Schema) -> Iterator[Any]:
 
 
 def _canonical(schema: Schema) -> jsonschema_rs.CanonicalSchema:
-    return jsonschema_rs.canonicalize(schema, **ENGINE_OPTIONS)
+    return jsonschema_rs.canonicalize(schema, offline=True, validate_formats=False)

@@ -512,7 +512,7 @@ FileExploreData = TypeAliasType(
     "FileExploreData",
     Annotated[
         FileExplorePageData | FileExploreSdkData,
-        FirstOf(FAMILY.bundle, FileExplorePageData, FileExploreSdkData),
+        FirstOf(FAMILY.bundle, lambda: [FileExplorePageData, FileExploreSdkData]),
     ],
 )
 
@@ -521,7 +521,7 @@ FileFindData = TypeAliasType(
     "FileFindData",
     Annotated[
         FileFindPageData | FileFindContentData | FileFindNameData,
-        FirstOf(FAMILY.bundle, FileFindPageData, FileFindContentData, FileFindNameData),
+        FirstOf(FAMILY.bundle, lambda: [FileFindPageData, FileFindContentData, FileFindNameData]),
     ],
 )
 
@@ -530,7 +530,7 @@ FileReplaceData = TypeAliasType(
     "FileReplaceData",
     Annotated[
         FileReplacePageData | FileReplaceSdkData,
-        FirstOf(FAMILY.bundle, FileReplacePageData, FileReplaceSdkData),
+        FirstOf(FAMILY.bundle, lambda: [FileReplacePageData, FileReplaceSdkData]),
     ],
 )
 
@@ -539,7 +539,10 @@ ImageGenerationData = TypeAliasType(
     "ImageGenerationData",
     Annotated[
         ImageGenerationPageData | ImageGenerationSdkData | ImageGenerationFailureData,
-        FirstOf(FAMILY.bundle, ImageGenerationPageData, ImageGenerationSdkData, ImageGenerationFailureData),
+        FirstOf(
+            FAMILY.bundle,
+            lambda: [ImageGenerationPageData, ImageGenerationSdkData, ImageGenerationFailureData],
+        ),
     ],
 )
 
@@ -547,7 +550,8 @@ ImageGenerationData = TypeAliasType(
 ShellViewData = TypeAliasType(
     "ShellViewData",
     Annotated[
-        ShellViewPageData | ShellViewSdkData, FirstOf(FAMILY.bundle, ShellViewPageData, ShellViewSdkData)
+        ShellViewPageData | ShellViewSdkData,
+        FirstOf(FAMILY.bundle, lambda: [ShellViewPageData, ShellViewSdkData]),
     ],
 )
 
@@ -555,7 +559,8 @@ ShellViewData = TypeAliasType(
 ShellWriteData = TypeAliasType(
     "ShellWriteData",
     Annotated[
-        ShellWritePageData | ShellWriteSdkData, FirstOf(FAMILY.bundle, ShellWritePageData, ShellWriteSdkData)
+        ShellWritePageData | ShellWriteSdkData,
+        FirstOf(FAMILY.bundle, lambda: [ShellWritePageData, ShellWriteSdkData]),
     ],
 )
 
@@ -564,7 +569,7 @@ UserQuestionData = TypeAliasType(
     "UserQuestionData",
     Annotated[
         UserQuestionPageData | UserQuestionSdkData,
-        FirstOf(FAMILY.bundle, UserQuestionPageData, UserQuestionSdkData),
+        FirstOf(FAMILY.bundle, lambda: [UserQuestionPageData, UserQuestionSdkData]),
     ],
 )
 
@@ -1087,7 +1092,7 @@ AgentConnectionSuccessData = TypeAliasType(
     "AgentConnectionSuccessData",
     Annotated[
         AgentConnectionSuccessPageData | AgentConnectionSuccessSdkData,
-        FirstOf(FAMILY.bundle, AgentConnectionSuccessPageData, AgentConnectionSuccessSdkData),
+        FirstOf(FAMILY.bundle, lambda: [AgentConnectionSuccessPageData, AgentConnectionSuccessSdkData]),
     ],
 )
 

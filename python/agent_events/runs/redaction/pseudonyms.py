@@ -10,7 +10,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from ...contract.patterns import strings_matching
-from ...runtime.subschema import obeys
+from ...runtime.engine import obeys
 
 REDACTED = "redacted"
 _ALPHABETS = (string.digits, string.hexdigits[:16], string.ascii_lowercase, string.ascii_uppercase)

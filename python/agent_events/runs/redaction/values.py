@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...runtime.engine import obeys
 from ...runtime.errors import InvalidEvent, pointer_to
 from ...runtime.jsontext import load
-from ...runtime.subschema import TYPES, Subschema, obeys
+from ...runtime.subschema import TYPES, Subschema
 from .pseudonyms import REDACTED, Pseudonyms
 from .signals import Signals
 
