@@ -100,16 +100,18 @@ def _without_shared_parts(definitions: Definitions, roots: list[str]) -> list[st
     used = {
         each for name, schema in definitions.schemas.items() for each in references(schema) if each != name
     }
-    fixed = [bundle.definition(name).fixed for name in roots if name not in used]
-    tags = set.intersection(*map(set, fixed)) if fixed else set()
+    schemas = {name: bundle.definition(name) for name in roots}
+    events = {
+        name: schema
+        for name, schema in schemas.items()
+        if name not in used
+        and (schema.declared or schema.unions or schema.each("type") or schema.each("enum"))
+    }
 
-    def is_event(name: str) -> bool:
-        schema = bundle.definition(name)
-        if name in used:
-            return bool(tags & schema.fixed.keys()) or not fixed
-        return bool(schema.declared or schema.unions or schema.each("type") or schema.each("enum"))
+    def is_tagged_alike(name: str) -> bool:
+        return not events or bool(set(schemas[name].fixed).intersection(*(e.fixed for e in events.values())))
 
-    return list(filter(is_event, roots))
+    return [name for name in roots if name in events or (name in used and is_tagged_alike(name))]
 
 
 def _bundle(name: str, root: Schema, definitions: Definitions, copies: dict[str, str]) -> Bundle:
