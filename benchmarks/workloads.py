@@ -111,7 +111,7 @@ class Workloads:
     def _reworded(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
             return {key: self._reworded(item, key) for key, item in value.items()}
-        return self._words(1, len(value)) if key in _PROSE and isinstance(value, str) else value
+        return self._words(1, len(value) or 1) if key in _PROSE and isinstance(value, str) else value
 
     def _row(self, depth: int) -> Value:
         children = [self._row(depth - 1) for _ in range(2 * bool(depth))]

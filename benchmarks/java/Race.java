@@ -1,7 +1,9 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import events.ag_ui.AgUi;
 import events.apex.Apex;
+import events.claude_code.ClaudeCode;
 import events.mobilerun.Mobilerun;
 import events.pandaagi.Pandaagi;
 import events.runtime.Family;
@@ -27,13 +29,15 @@ public final class Race {
     Family<?> family =
         switch (name) {
           case "apex" -> Apex.FAMILY;
+          case "ag_ui" -> AgUi.FAMILY;
+          case "claude_code" -> ClaudeCode.FAMILY;
           case "mobilerun" -> Mobilerun.FAMILY;
           default -> Pandaagi.FAMILY;
         };
     Peer peer =
         new Peer(
             name,
-            name.equals("apex")
+            List.of("apex", "ag_ui").contains(name)
                 ? PropertyNamingStrategies.LOWER_CAMEL_CASE
                 : PropertyNamingStrategies.SNAKE_CASE);
     for (String workload : List.of("small", "mixed", "nested")) {
@@ -41,7 +45,7 @@ public final class Race {
           Files.readAllLines(Path.of("workloads", name + "." + workload + ".jsonl"));
       byte[][] lines = text.stream().map(line -> line.getBytes(UTF_8)).toArray(byte[][]::new);
       for (byte[] line : lines) {
-        peer.learn(family.parse(line));
+        peer.learn(line, family.parse(line).getClass());
       }
       double ours = Double.MAX_VALUE;
       double theirs = Double.MAX_VALUE;
