@@ -16,7 +16,7 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 from ..runtime.bundle import Bundle
 from ..runtime.engine import obeys
 from ..runtime.limits import MAX_DEPTH, MAX_EVENT_BYTES
-from ..runtime.subschema import Schema
+from ..runtime.subschema import UNIONS, Schema, target_of
 
 
 class Oracle:
@@ -39,7 +39,15 @@ class Oracle:
         # Branches with another tag cannot match, and trying them is slow.
         if len(kinds) == 1 or (type is not None and self._bundle.tag not in value):
             return any(not any(self.errors(value, f"/definitions/{kind.name}")) for kind in kinds)
-        return bool(self._whole.is_valid(value))
+        return self._matches(self._bundle.document, value)
+
+    def _matches(self, union: Schema, value: dict[str, Any]) -> bool:
+        """The verdict by the root's unions, without trying an event that fixes a key to another string."""
+        if "$ref" in union:
+            fixed = self._bundle.subschema((pointer := target_of(union),)).fixed
+            return all(value.get(key, word) == word for key, word in fixed.items()) and not any(self.errors(value, pointer))
+        matches = (self._matches(branch, value) for keyword in UNIONS for branch in union.get(keyword, ()))
+        return sum(matches) == 1 if "oneOf" in union else any(matches)
 
     def errors(self, value: Any, pointer: str) -> Iterator[ValidationError]:
         """The errors by the bundle's schema at `pointer`."""
