@@ -59,7 +59,7 @@ def clients_large(session: nox.Session) -> None:
 
 @nox.session
 def compat(session: nox.Session) -> None:
-    """Report breaking changes of schemas/ since a git ref: `-- REF`. The default is the latest tag, or main."""
+    """Report breaking changes of schemas/ since `-- REF`, or else the latest tag, or else main."""
     install(session)
     tag = session.run(
         "git",

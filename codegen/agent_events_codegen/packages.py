@@ -18,8 +18,11 @@ from . import contract_files, python, typescript
 from .python.reference import reference_page
 from .writing import Plan
 
-_INIT = '"""The {} events. `agent-events codegen` writes this file only once."""\n\nfrom .generated import *  # noqa: F403\n'
-_HOOKS = '''"""What this family knows beyond its schemas. `agent-events codegen` writes this file only once."""
+_INIT = '''"""The {} events. This file is yours to edit."""
+
+from .generated import *  # noqa: F403
+'''
+_HOOKS = '''"""What this family knows beyond its schemas. This file is yours to edit."""
 
 from agent_events.runtime.hooks import Hooks
 

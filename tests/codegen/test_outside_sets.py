@@ -1,6 +1,7 @@
 """Other people's schemas, where they lie beside the checkout: the official suite, and real contracts."""
 
 import json
+from contextlib import nullcontext
 from itertools import count
 
 import pytest
@@ -32,7 +33,7 @@ pytestmark = [
 
 
 def is_local(group):
-    """Whether it needs no remote schema. The suite serves those at one address, which a few only use as an id."""
+    """Whether it needs no remote schema. A few use the suite's remote address only as an id."""
     text = json.dumps(group["schema"])
     ids = {part.split('"')[0].rpartition("/")[2] for part in text.split('"$id": "')[1:]}
     targets = {
@@ -84,7 +85,9 @@ def test_a_real_contract_generates_and_agrees_with_the_reference(tmp_path, name)
     assert len(package.EventType) == EVENT_TYPES[name]
     [vectors] = tmp_path.glob("*/generated/*.conformance.jsonl")
     assert vectors.stat().st_size < 5_000_000
-    testing.check_family(package, draws=2, mutants=3)
+    # One of GitHub's events accepts nothing: its closed `location` declares no key, and requires two.
+    with pytest.warns(match="SecretScanningAlertLocation") if name == "github" else nullcontext():
+        testing.check_family(package, draws=2, mutants=3)
 
 
 def test_the_fixtures_of_the_ag_ui_draft(tmp_path):

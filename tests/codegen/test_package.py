@@ -119,7 +119,8 @@ def test_the_tag_is_found_and_is_always_called_type(shop):
 def test_each_key_has_a_name_of_its_own(shop):
     value = {"kind": "names", "type": -1} | {key: number for number, key in enumerate(KEYS)}
     names = shop.parse(value)
-    attributes = "id underscore_id at_type user_id user_id_snake plus_1 minus_1 名前 住所 größe schema_ json_ family_ class_ field self_ model_config_ constructor"
+    attributes = "id underscore_id at_type user_id user_id_snake plus_1 minus_1 名前 住所 größe"
+    attributes += " schema_ json_ family_ class_ field self_ model_config_ constructor"
     assert [getattr(names, name) for name in attributes.split()] == list(range(len(KEYS)))
     assert (names.type, names.type_, json.loads(dumps(names))) == ("names", -1, value)
     assert shop.Names(type_=-1, **{name: number for number, name in enumerate(attributes.split())}) == names
@@ -132,7 +133,8 @@ def test_a_name_stays_when_a_rival_key_is_added_before_it(tmp_path, first, later
         codegen(
             write(tmp_path / "a.json", event(**dict.fromkeys(keys, STRING))), "--out", tmp_path / "events"
         )
-    program = f"import events; print(events.parse({{'type': 'zing', '{first}': 'first', '{later}': 'later'}}).user_id)"
+    value = {"type": "zing", first: "first", later: "later"}
+    program = f"import events; print(events.parse({value}).user_id)"
     assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) == b"first\n"
 
 

@@ -3,12 +3,13 @@ import json
 
 import pytest
 from jsonschema import Draft7Validator
+from jsonschema.validators import validator_for
 
 import agent_events
 from agent_events import InvalidEvent
 from agent_events.catalog import BUNDLES, FAMILIES
 from agent_events.contract.loading import load_family
-from agent_events_codegen import vectors as emitter
+from agent_events_codegen import contract_files
 
 each_family = pytest.mark.parametrize("family", list(FAMILIES))
 
@@ -48,8 +49,14 @@ def test_the_vectors_have_the_documented_form(family):
     vectors = vectors_of(family)
     assert len({vector["name"] for vector in vectors}) == len(vectors)
     for vector in vectors:
-        blame = {"pointer", "keyword"} if (vector["level"], vector["valid"]) == ("schema", False) else set()
-        assert vector.keys() - {"name", "level", "valid"} in ({"text"} | blame, {"base64"})
+        extra = (
+            {"pointer", "keyword", "code", "unknown", "type"}
+            if not vector["valid"]
+            else {"event", "variants"}
+        )
+        assert vector.keys() - {"name", "level", "valid"} - extra in ({"text"}, {"base64"})
+        if vector["level"] == "schema":
+            assert vector.keys() >= ({"event"} if vector["valid"] else {"pointer", "keyword", "code"})
 
 
 @each_family
@@ -85,14 +92,23 @@ def test_a_new_family_gets_a_vector_for_each_rule(tmp_path):
     schema = {"title": "Ping", "type": "object", "properties": {"type": {"const": "ping"}} | rules}
     schema |= {"required": ["type", "code", "name", "share", "a/b"], "examples": []}
     (tmp_path / "ping.json").write_text(json.dumps(schema))
-    family = load_family(tmp_path)
-    [text] = emitter.emit(family).values()
+    family = load_family(tmp_path, name="demo")
+    text = contract_files(family)["demo.conformance.jsonl"]
     vectors = [vector for vector in map(json.loads, text.splitlines()) if vector["level"] == "schema"]
 
     assert {(vector["pointer"], vector["keyword"]) for vector in vectors if not vector["valid"]} >= {
-        *[("/code", "pattern"), ("/code", "not"), ("/code", "required"), ("/type", "const")],
+        *[("/code", "pattern"), ("/code", "required"), ("/type", "const")],
         *[("/name", "minLength"), ("/name", "maxLength"), ("/share", "minimum"), ("/share", "maximum")],
         *[("/a~1b", "minItems"), ("/a~1b", "maxItems"), ("/a~1b/0", "enum"), ("/counts/x", "type")],
     }
     is_valid = Draft7Validator(family.bundle.document).is_valid
     assert all(is_valid(json.loads(vector["text"])) == vector["valid"] for vector in vectors)
+
+
+@each_family
+def test_a_stock_validator_gives_each_vectors_verdict(family):
+    """With no keyword of ours, and Python's own regular expressions."""
+    bundle = agent_events.schema(family)
+    is_valid = validator_for(bundle)(bundle).is_valid
+    vectors = [vector for vector in vectors_of(family) if vector["level"] == "schema"][::7]
+    assert [each["name"] for each in vectors if is_valid(json.loads(each["text"])) != each["valid"]] == []

@@ -22,8 +22,12 @@ def check_instance(family, value):
     api = module(family)
     event = api.parse(value)
     guards = [name for name in dir(api) if name.startswith("is_") and name.endswith("_event")]
-    own = f"is_{api.EventType(event.type).name.lower()}_event"
-    assert [name for name in guards if getattr(api, name)(event)] == [own]
+    [own] = [name for name in guards if getattr(api, name)(event)]
+    assert (
+        own.replace("_", "").removesuffix("event")
+        == f"is{type(event).__name__.lower().removesuffix('event')}"
+    )
+    assert api.EventType(event.type) == value["type"]
     assert event.family == family
     assert same_json(json.loads(event.model_dump_json()), value)
     assert api.parse(json.dumps(value)) == event == pickle.loads(pickle.dumps(event))

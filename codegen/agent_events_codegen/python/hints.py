@@ -37,7 +37,7 @@ class Hints:
         self.marks: dict[str, str] = {}
 
     def of(self, node: Node) -> Schema:
-        leaves = [leaf for leaf in self._contract.leaves(node) if not isinstance(leaf, Nothing)]
+        leaves: list[Node] = [leaf for leaf in self._contract.leaves(node) if not isinstance(leaf, Nothing)]
         if any(isinstance(leaf, Anything) for leaf in leaves):
             return {}
         if (node := self._contract.resolve(node)).name in self._contract.definitions and not isinstance(

@@ -160,6 +160,9 @@ def _quoted_whole(hint: str) -> str:
     """pyright cannot read `Union["list[Json]", str]` in the alias `Json`, but reads `"list[Json] | str"`."""
     match ast.parse(hint, mode="eval").body:
         case ast.Subscript(ast.Name("Union"), ast.Tuple(members)):
-            texts = [each.value if isinstance(each, ast.Constant) and each.value else ast.unparse(each) for each in members]
+            texts = [
+                each.value if isinstance(each, ast.Constant) and each.value else ast.unparse(each)
+                for each in members
+            ]
             return repr(" | ".join(map(str, texts)))
     return hint

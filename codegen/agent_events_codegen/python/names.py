@@ -7,24 +7,23 @@ from agent_events.contract.words import plain_name, snake_case, unused
 from agent_events.runtime.display import printable
 
 # Written out, so that the generated code does not depend on the installed pydantic.
-_TAKEN_ATTRIBUTES = {
-    *keyword.kwlist,
-    *"construct copy dict from_orm json parse_file parse_obj parse_raw schema schema_json validate".split(),
-    *"update_forward_refs model_computed_fields model_config model_construct model_copy model_dump".split(),
-    *"model_dump_json model_extra model_fields model_fields_set model_json_schema model_post_init".split(),
-    *"model_parametrized_name model_rebuild model_validate model_validate_json model_validate_strings".split(),
-    *"family get items keys to_dict values".split(),
-    # A field may not hide a name that the fields after it are declared with.
-    *"bool bytes filled float int list now self str tuple".split(),
-}
+_METHODS = """
+    construct copy dict from_orm json parse_file parse_obj parse_raw schema schema_json update_forward_refs
+    validate model_computed_fields model_config model_construct model_copy model_dump model_dump_json
+    model_extra model_fields model_fields_set model_json_schema model_parametrized_name model_post_init
+    model_rebuild model_validate model_validate_json model_validate_strings
+    family get items keys to_dict values
+"""
+# A field may not hide a name that the fields after it are declared with.
+_IN_CLASS_BODIES = "bool bytes filled float int list now self str tuple"
+_IN_MODULES = """
+    Annotated Any Base64 BaseModel BasePayload BaseStreamEvent ByTag ClassVar ConfigDict EmptyTuple EventType
+    FAMILY Field FirstOf Integer Literal MODELS Number Omittable Optional RootModel Shadowable StreamEvent
+    StrEnum TypeAlias TypeAliasType TypeIs Union UnknownEvent
+"""
+_TAKEN_ATTRIBUTES = {*keyword.kwlist, *_METHODS.split(), *_IN_CLASS_BODIES.split()}
 _TAKEN_IN_EVENTS = {"envelope", "type", "within"}
-# What the generated modules import or define for themselves.
-_TAKEN_CLASSES = {
-    *keyword.kwlist,
-    *"Annotated Any Base64 BasePayload BaseStreamEvent BaseModel ByTag ClassVar ConfigDict EventType".split(),
-    *"EmptyTuple FAMILY Field FirstOf Integer Literal MODELS Number Omittable Optional RootModel Shadowable".split(),
-    *"StreamEvent StrEnum TypeAlias TypeAliasType TypeIs Union UnknownEvent".split(),
-}
+_TAKEN_CLASSES = {*keyword.kwlist, *_IN_MODULES.split()}
 
 
 class PythonNames:

@@ -27,9 +27,8 @@ def reference_page(contract: Contract) -> str:
         "| Type | Class | Guard | `EventType` |\n|---|---|---|---|",
     ]
     for kind, event in contract.events.items():
-        lines.append(
-            f"| {_code(kind.type)} | {_link(event)} | `{names.guards[event]}` | `{names.members[kind.type]}` |"
-        )
+        guard, member = names.guards[event], names.members[kind.type]
+        lines.append(f"| {_code(kind.type)} | {_link(event)} | `{guard}` | `{member}` |")
     events = list(contract.events.values())
     parts = [
         node for node in contract.definitions.values() if isinstance(node, Object) and node not in events
@@ -72,7 +71,8 @@ def _leaf(contract: Contract, leaf: Node, depth: int) -> str:
             listed = ", ".join(_code(json.dumps(value, ensure_ascii=False)) for value in leaf.values or ())
             return listed or _text(describe_type(leaf.schema, leaf.type))
         case Tuple() if depth:
-            return f"an array that starts ({'; '.join(_value(contract, each, depth - 1) for each in leaf.prefix)})"
+            items = "; ".join(_value(contract, each, depth - 1) for each in leaf.prefix)
+            return f"an array that starts ({items})"
         case Array() | Tuple() | Map():
             words = describe_type(leaf.schema, "object" if isinstance(leaf, Map) else "array")
             inner = leaf.items if isinstance(leaf, Array) else leaf.values if isinstance(leaf, Map) else None

@@ -41,7 +41,7 @@ _CONTAINERS = {
 
 
 def text_cases(events: dict[Object, dict[str, Any]]) -> Iterator[tuple[str, bytes]]:
-    """Each is one of these valid events but for one thing, tried in several places: a parser may skip some."""
+    """Each is one of these events but for one thing, tried in several places: a parser may skip some."""
     for base in list(events.values())[:1]:
         yield from _around(base)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -82,12 +83,15 @@ def _plan_project(plan: Plan) -> None:
         except ContractError as error:
             plan.faults += str(error).splitlines()
 
+    def plan_configured(name: str, package: str) -> None:
+        plan_package(plan, project.load(name), root / package)
+
     if (schemas := table.schemas) and (package := table.python):
         docs = root / table.docs if table.docs else None
         attempt(lambda: plan_packages(plan, load_families(root / schemas), root / package, docs))
     for name, family in table.families.items():
         if family.python:
-            attempt(lambda: plan_package(plan, project.load(name), root / family.python))  # noqa: B023
+            attempt(partial(plan_configured, name, family.python))
     if modules := table.typescript:
         attempt(lambda: plan_typescript(plan, [*map(project.load, project.families())], root / modules))
     if not plan.files and not plan.faults:

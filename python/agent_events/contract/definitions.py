@@ -79,8 +79,8 @@ class Definitions:
         scope = self._entered(place, scope)
         schema = {keyword: copy(value) for keyword, value in in_force(written, draft).items()}
         for (keyword, *key), _ in list(children(schema)):
-            holder, step = (schema[keyword], key[0]) if key else (schema, keyword)
-            holder[step] = self._rewritten(place.child(keyword, *key), scope)
+            holder: Any = schema[str(keyword)] if key else schema
+            holder[key[0] if key else keyword] = self._rewritten(place.child(keyword, *key), scope)
         references = [keyword for keyword in REFERENCES if isinstance(schema.get(keyword), str)]
         targets = [self._target(place, keyword, scope) for keyword in references]
         if place in self._documents.invalid:

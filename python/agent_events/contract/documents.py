@@ -108,7 +108,7 @@ class Documents:
 
     def _retrieve(self, address: str, holder: Place, reference: str, draft: int) -> Place | None:
         if "json-schema.org" in address:
-            from jsonschema_specifications import REGISTRY
+            from jsonschema_specifications import REGISTRY  # type: ignore[import-untyped]
 
             if address in REGISTRY:
                 self._add(Place(address), Written(REGISTRY.contents(address), draft, address))

@@ -20,8 +20,8 @@ DRAFTS = {
 LATEST = 2020
 
 _NEW_IN = {
-    4: "$ref type enum multipleOf minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern "
-    "items additionalItems minItems maxItems uniqueItems required properties patternProperties "
+    4: "$ref type enum multipleOf minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength "
+    "pattern items additionalItems minItems maxItems uniqueItems required properties patternProperties "
     "additionalProperties minProperties maxProperties dependencies allOf anyOf oneOf not",
     6: "const contains propertyNames",
     7: "if then else",

@@ -13,6 +13,7 @@ _BOUNDS = {
     "exclusiveMinimum": ("exclusive_minimum", max),
     "exclusiveMaximum": ("exclusive_maximum", min),
 }
+_EVERY_VALUE: dict[str, list[Any]] = {"null": [None], "boolean": [False, True]}
 _SIZES = {"array": ("minItems", "maxItems"), "object": ("minProperties", "maxProperties")}
 _LEFT_TO_THE_ENGINE = {
     "array": ("const", "enum", "contains"),
@@ -22,7 +23,7 @@ _LEFT_TO_THE_ENGINE = {
 
 def scalar(schema: Subschema, type: Any) -> Scalar | Nothing:
     """What a schema accepts of one scalar type."""
-    listed = {"null": [None], "boolean": [False, True]}.get(type, schema.values)
+    listed = _EVERY_VALUE.get(type, schema.values)
     if listed is not None:
         of_type = (type, "integer") if type == "number" else (type,)
         values = tuple(dict.fromkeys(v for v in listed if type_of(v) in of_type and schema.accepts(v)))
@@ -43,7 +44,8 @@ def scalar(schema: Subschema, type: Any) -> Scalar | Nothing:
             for word, (name, tightest) in _BOUNDS.items()
         }
         rules["multiple_of"] = tuple(schema.each("multipleOf").values())
-    excluded, left = [], []
+    excluded: list[Scalar] = []
+    left: list[str] = []
     for negated in map(schema.at, schema.each("not")):
         if types := [each for each in negated.types if each == type or (type, each) == ("number", "integer")]:
             inner = scalar(negated, types[-1])

@@ -142,7 +142,7 @@ class Tagged(_Node):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Reference(_Node):
-    """Stands for `Contract.definitions[name]`: an object, or else an array, a map or a union that holds itself."""
+    """Stands for `Contract.definitions[name]`: an object, or another node that holds itself."""
 
     is_object: bool = True
 
@@ -177,7 +177,7 @@ class Contract:
         return next((leaf for leaf in others if holds(leaf, value)), last)
 
     def walk(self, node: Node, value: Any, pointer: str = "") -> Iterator[tuple[str, Node, Node, Any]]:
-        """Each object and array in a valid value, but those in free-form ones: its pointer, node, leaf and value."""
+        """The pointer, node, leaf and value of each object and array, outside free-form values."""
         yield pointer, node, (leaf := self.leaf_of(node, value)), value
         if isinstance(leaf, _Container):
             for step, item in value.items() if isinstance(value, dict) else enumerate(value):

@@ -44,7 +44,7 @@ class _Modeller:
         self._class_names = ClassNames(bundle.document["definitions"])
         # A definition's name is kept for its own node. One that merely refers to another gives way.
         own = sorted(bundle.document["definitions"].items(), key=lambda each: "$ref" not in each[1])
-        self._own_names = {_key(bundle.definition(name)): name for name, _ in own}
+        self._own_names: dict[_Key, str] = {_key(bundle.definition(name)): name for name, _ in own}
         self._titles: dict[_Key, str] = {}
         self._nodes: dict[_Key, Node] = {}
         self._open: dict[_Key, Reference | None] = {}
@@ -86,13 +86,13 @@ class _Modeller:
         if key not in self._nodes:
             self._open[key] = None
             node = self._build(schema, hint)
-            if reference := self._open.pop(key):
-                self._definitions[reference.name] = replace(node, name=reference.name)
+            if loop := self._open.pop(key):
+                self._definitions[loop.name] = replace(node, name=loop.name)
             elif not node.name and _needs_name(node):
                 node = replace(
                     node, name=self._name(schema, hint, "Union" if isinstance(node, Union) else "Type")
                 )
-            self._nodes[key] = reference or node
+            self._nodes[key] = loop or node
         return self._nodes[key]
 
     def _essence(self, schema: Subschema, key: _Key) -> Subschema:
@@ -211,15 +211,15 @@ class _Modeller:
             flat += branch.branches if opens and isinstance(branch, Union) else [branch]
         flat = [branch for branch in flat if not isinstance(branch, Nothing)]
         if not exclusive:
-            flat = [each for each in flat if isinstance(each, Anything)][:1] or flat
-            flat = list(dict.fromkeys(flat))
+            anything: list[Node] = [each for each in flat if isinstance(each, Anything)]
+            flat = anything[:1] or list(dict.fromkeys(flat))
         objects = [leaf for branch in flat for leaf in _objects_in(branch)]
         tag = tag_of([each.schema for each in objects]) if len(objects) > 1 else None
         others = [branch for branch in flat if not _objects_in(branch)]
-        if tag is not None and not any("object" in _types_of(each) for each in others):
-            if tagged := _tagged(schema, tag, objects):
-                whole = [branch for branch in flat if _objects_in(branch) == objects]
-                flat, tag = [*(whole or [self._named(tagged, schema, hint, "Object")]), *others], None
+        has_map = any("object" in _types_of(each) for each in others)
+        if tag is not None and not has_map and (tagged := _tagged(schema, tag, objects)):
+            whole = [branch for branch in flat if _objects_in(branch) == objects]
+            flat, tag = [*(whole or [self._named(tagged, schema, hint, "Object")]), *others], None
         if len(flat) < 2:
             return flat[0] if flat else Nothing(schema=schema)
         return Union(schema=schema, branches=tuple(flat), exclusive=exclusive and _overlap(flat), tag=tag)

@@ -45,13 +45,15 @@ class Oracle:
         """The verdict by the root's unions, without trying an event that fixes a key to another string."""
         if "$ref" in union:
             fixed = self._bundle.subschema((pointer := target_of(union),)).fixed
-            return all(value.get(key, word) == word for key, word in fixed.items()) and not any(self.errors(value, pointer))
+            return all(value.get(key, word) == word for key, word in fixed.items()) and not any(
+                self.errors(value, pointer)
+            )
         matches = (self._matches(branch, value) for keyword in UNIONS for branch in union.get(keyword, ()))
         return sum(matches) == 1 if "oneOf" in union else any(matches)
 
     def errors(self, value: Any, pointer: str) -> Iterator[ValidationError]:
         """The errors by the bundle's schema at `pointer`."""
-        return iter(self._whole.descend(value, self._bundle.at(pointer)))
+        yield from self._whole.descend(value, self._bundle.at(pointer))
 
 
 def obeys_text_rules(value: Any, level: int = 1) -> bool:

@@ -1,4 +1,4 @@
-"""Strings that a pattern is likely to match, the same on every run. Lookarounds and anchors are passed over."""
+"""Strings that a pattern is likely to match, the same on every run. Lookarounds are passed over."""
 
 from __future__ import annotations
 

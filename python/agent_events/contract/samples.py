@@ -65,7 +65,7 @@ class Samples:
         if isinstance(step, str):
             return self.first(schema, "object") | {step: value}
         items = self.first(schema, "array")
-        items = items if len(items) > step else self.array(schema, step) + [None]
+        items = items if len(items) > step else [*self.array(schema, step), None]
         return [*items[:step], value, *items[step + 1 :]]
 
     def array(self, schema: Subschema, size: int) -> list[Any]:

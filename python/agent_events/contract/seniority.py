@@ -17,7 +17,7 @@ from .words import folded, plain_name
 def keep_names(family: Family[Any], last_bundle: Path) -> Family[Any]:
     """The family with its rival keys in the order that the last bundle had, and newcomers after them.
 
-    Of `userId` and `user_id`, the first declared gets the name, so the bundle's order is all the record needed.
+    Of `userId` and `user_id`, the first declared gets the name, so that order is all the record needed.
     """
     try:
         last = json.loads(last_bundle.read_bytes())

@@ -47,8 +47,8 @@ class Splitter:
                 self._fault(name, "an event must be an object, and this schema accepts none")
         tag = self._marked_tag if tag is None else tag
         tag = self._checked(tag, events) if tag is not None else _tag_of(list(events.values()))
-        for event in self._events.values() if tag is None else ():
-            event.reference["title"] = event.label
+        for _, label, reference in self._events.values() if tag is None else ():
+            reference["title"] = label
         self._refuse_twins(events, tag, is_folder)
         # The files of a folder exclude each other only where their tags say so.
         are_apart = tag is not None and all(tag in event.required for event in events.values())

@@ -26,7 +26,7 @@ _ALPHABET = (string.ascii_letters + string.digits + "+/").encode()
 
 
 def compiler(document: dict[str, Any]) -> Callable[[str], Check]:
-    """For a pointer into a bundle, the verdict by the schema there. A verdict raises on half a surrogate pair."""
+    """For a pointer into a bundle, the check by the schema there. A check raises on half an emoji."""
     registry = jsonschema_rs.Registry([(_URI, _private(document))])
     options: dict[str, Any] = {"offline": True, "validate_formats": True, "formats": {"base64": _is_base64}}
     return lambda pointer: jsonschema_rs.validator_at(_URI, pointer, registry=registry, **options).is_valid

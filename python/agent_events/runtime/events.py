@@ -24,7 +24,7 @@ from .models import Model, as_validation_error, checked
 
 
 class Event(Model):
-    """The base of every event. `type` is its type's name, whatever key holds that, and `family` its family's."""
+    """The base of every event. `type` is its type's name, whatever key holds that."""
 
     family: ClassVar[str | None] = None
     # When it happened and in which run, if something outside the event says so. Equality ignores it.
@@ -56,7 +56,7 @@ class Event(Model):
 
 
 class UntypedEvent(Event):
-    """An event that has no class of its own, kept whole. Its keys are its attributes: see also `to_dict()`."""
+    """An event that has no class of its own, kept whole. Its keys are its attributes."""
 
     @classmethod
     def keep(cls, value: dict[str, Any], family: Family[Any] | None, type: str | None = None) -> Self:
@@ -94,7 +94,8 @@ def builder(family: Family[Any], kind: Kind) -> Callable[[Any], Any]:
     """The function from a value that the engine has accepted to its event."""
     if (model := family.models.get(kind.name)) is None:
         return lambda value: UntypedEvent.keep(value, family, kind.type)
-    adapter: TypeAdapter[Event] = TypeAdapter(Annotated[model, GetPydanticSchema(_without_engine)])
+    unchecked: Any = Annotated[model, GetPydanticSchema(_without_engine)]
+    adapter: TypeAdapter[Event] = TypeAdapter(unchecked)
     adapter.rebuild()
     return adapter.validator.validate_python
 

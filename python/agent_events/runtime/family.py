@@ -76,7 +76,7 @@ class Family(Generic[E]):
         return self.bundle.kind_of(value, type) is not None
 
     def are_valid(self, texts: list[bytes]) -> bool:
-        """Whether every text is valid, with no Python call for a short one. False may also mean half an emoji."""
+        """True only if every text is valid. It is for bulk, and takes half an emoji for invalid."""
         try:
             return all(map(self.bundle.engine, load_each(texts)))
         except (ValueError, RecursionError, msgspec.MsgspecError):

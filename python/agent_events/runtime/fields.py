@@ -70,7 +70,7 @@ class Filled:
 
 
 def filled(value: Any, *, optional: bool = False) -> Any:
-    """Marks a field that a constructor fills in when it is left out, with `value` or with what that returns."""
+    """Marks a field that a constructor fills in, with `value` or with what that returns."""
     field = Field(default=value) if optional else Field()
     field.metadata.append(Filled(value if callable(value) else lambda: value))
     return field

@@ -175,7 +175,7 @@ class Subschema:
 
 
 def tag_of(objects: Sequence[Subschema]) -> str | None:
-    """The key that tells these apart: each lists strings for it, but for at most one that takes the others."""
+    """The key that tells these apart: each lists strings for it, but for one that may take the others."""
     best, most = None, 1
     for key in dict.fromkeys(key for each in objects[:2] for key in each.declared):
         members = [each.declared.get(key) for each in objects]

@@ -1,4 +1,4 @@
-"""Hypothesis strategies for code that consumes events, and a check of your own family. Needs the `testing` extra."""
+"""Hypothesis strategies, and a check of your own family. Install the `testing` extra."""
 
 try:
     import hypothesis_jsonschema as _  # noqa: F401

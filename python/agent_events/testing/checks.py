@@ -25,7 +25,7 @@ _MOST_MUTATIONS = 1000
 
 
 def check_family(family: FamilyLike, *, draws: int = 5, mutants: int = 10) -> None:
-    """Raises `AssertionError` unless the family's examples are valid, and its package agrees with its schemas.
+    """Raises `AssertionError` unless the examples are valid, and the package agrees with the schemas.
 
     It tries each event's examples, `draws` seeded instances, and `mutants` changed copies of each. Every one
     must get the verdict of Python's `jsonschema`, and a valid one must be written back unchanged.

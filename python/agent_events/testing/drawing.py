@@ -51,7 +51,7 @@ class _Drawing:
         self._room = _MOST_VALUES
 
     def value(self, node: Node) -> Any:
-        """A drawn value if the engine accepts it, and otherwise a plain one: the model omits some keywords."""
+        """A drawn value if the engine accepts it, or else a plain one: the model omits some keywords."""
         self._room -= 1
         if self._room < 0:
             found = list(islice(self._samples.values(node.schema), 1))

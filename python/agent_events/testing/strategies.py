@@ -32,7 +32,7 @@ def events(*choices: type[E]) -> st.SearchStrategy[E]: ...
 @overload
 def events(*choices: Choice) -> st.SearchStrategy[Event]: ...
 def events(*choices: Choice) -> st.SearchStrategy[Event]:
-    """Valid, typed events. A choice is a family, an event class or a type; the default is every built-in family."""
+    """Valid, typed events. A choice is a family, an event class or a type; by default, the built-in ones."""
     pairs = _chosen(choices)
     return st.one_of(
         [dicts_of(family, kind).map(partial(family.parse, type=kind.type)) for family, kind in pairs]

@@ -10,7 +10,7 @@ from agent_events.catalog import BUNDLES, FAMILIES
 from agent_events.cli import main
 
 SCHEMAS = Path(__file__).parents[3] / "schemas"
-FAMILY = list(FAMILIES)[0]
+FAMILY = "apex"
 STORED, READERS = "stored_events", "old_readers"
 STRING, NULL, NUMBER = {"type": "string"}, {"type": "null"}, {"type": "number"}
 ARRAY, CLOSED = {"type": "array"}, {"additionalProperties": False}

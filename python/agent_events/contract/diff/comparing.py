@@ -71,7 +71,7 @@ def compare(name: str, old: Family[Any] | None, new: Family[Any] | None) -> Iter
 
 
 class _Comparison:
-    """An event is compatible if each edit is: the engine proves that for the one aspect that an edit touches."""
+    """An event is compatible if each edit is, which the engine proves of the one aspect that it touches."""
 
     def __init__(self, name: str, old: Sets, new: Sets) -> None:
         self._name, self._sides = name, (old, new)
@@ -121,7 +121,7 @@ class _Comparison:
             yield witness
 
     def _around(self, place: Place) -> Iterator[Place]:
-        """The places that hold every occurrence of this one: out to a part that is used twice, and the event."""
+        """The places that hold every use of this one: out to a part that is used twice, and the event."""
         *inner, event = _outwards(place)
         for each in inner:
             yield each
@@ -179,7 +179,7 @@ def _changed_definitions(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
 
 
 def _are_apart(sent: Object, rival: Object) -> bool:
-    """Whether their keys alone show that the rival accepts none of what is sent. The engine is slow at this."""
+    """Whether their keys alone show that the rival accepts none of what is sent. The engine is slower."""
     ours, theirs = sent.schema, rival.schema
     for key in ours.required | theirs.required:
         sends, takes = ours.declared.get(key), theirs.member(key)
@@ -210,8 +210,10 @@ def _confirmed(
     """The first event that the reference validator accepts by one whole bundle, and rejects by the other."""
 
     def accepts(side: Sets | None, event: Any) -> bool:
-        family = side and side.contract.family
-        return family is not None and Oracle(family.bundle).accepts(event, None if family.tag else type)
+        if side is None:
+            return False
+        family = side.contract.family
+        return Oracle(family.bundle).accepts(event, None if family.tag else type)
 
     return next(
         (

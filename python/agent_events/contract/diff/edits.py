@@ -177,7 +177,8 @@ def _words_on_rules(old: Node, new: Node) -> Iterator[str]:
 
 def _words_on_branches(was: list[Node], now: list[Node], gone: list[Node], added: list[Node]) -> str:
     if gone and added:
-        return f"was {_described(was if len(was) < 6 else gone)}, is now {_described(now if len(now) < 6 else added)}"
+        before, after = (was, now) if len(was + now) < 10 else (gone, added)
+        return f"was {_described(before)}, is now {_described(after)}"
     return f"now also accepts {_described(added)}" if added else f"no longer accepts {_described(gone)}"
 
 

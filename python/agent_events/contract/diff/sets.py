@@ -1,4 +1,4 @@
-"""Nodes as sets of values, for the engine to compare. It proves that one covers another, or finds a witness."""
+"""Nodes as sets of values. The engine proves that one covers another, or leads to a witness."""
 
 from __future__ import annotations
 
@@ -35,14 +35,13 @@ _BOUNDS = {
     "maximum": "maximum",
     "exclusiveMinimum": "exclusive_minimum",
     "exclusiveMaximum": "exclusive_maximum",
-    "minLength": "min_length",
     "maxLength": "max_length",
 }
 _MOST_SAMPLES = 60
 
 
 class Sets:
-    """One contract's nodes as schemas. A reader accepts unknown keys, and a writer sends only declared ones."""
+    """One contract's nodes as schemas. A reader accepts unknown keys, and a writer sends none."""
 
     def __init__(self, contract: Contract) -> None:
         self.contract = contract
@@ -95,7 +94,9 @@ class Sets:
     def _written(self, node: Node) -> Schema:
         shape = shape_of(node, self.written)
         if isinstance(node, Object) and not declares_other_keys(node):
-            others = {key: {} for part in node.schema.in_place.values() for key in part.get("properties", ())}
+            others: Schema = {
+                key: {} for part in node.schema.in_place.values() for key in part.get("properties", ())
+            }
             shape |= {"properties": others | shape["properties"], "additionalProperties": False}
         is_exact = not node.unmodelled and not (isinstance(node, Union) and node.exclusive)
         return shape if is_exact else {"allOf": [shape, self.read(node)]}
@@ -110,7 +111,7 @@ def declares_other_keys(node: Object) -> bool:
         *node.schema.each("additionalProperties").values(),
         *node.schema.each("patternProperties").values(),
     ]
-    return not isinstance(node.rest, Anything) or any(each is not True for each in schemas)
+    return not isinstance(node.rest, Anything | Nothing) or any(isinstance(each, dict) for each in schemas)
 
 
 def shape_of(node: Node, inner: Callable[[Node], Schema]) -> Schema:
@@ -144,25 +145,22 @@ def rules_of(leaf: Node) -> Schema:
         case Scalar():
             rules = {"type": leaf.type, "enum": leaf.values and list(leaf.values)}
             rules |= {keyword: getattr(leaf, name) for keyword, name in _BOUNDS.items()}
-            several = [{"pattern": each} for each in leaf.patterns] + [
-                {"multipleOf": each} for each in leaf.multiple_of
-            ]
+            rules["minLength"] = leaf.min_length or None
+            several: list[Schema] = [{"pattern": each} for each in leaf.patterns]
+            several += [{"multipleOf": each} for each in leaf.multiple_of]
             several += [{"not": rules_of(each)} for each in leaf.excluded]
             for rule in several:
                 rules |= {"allOf": [*rules.get("allOf", ()), rule]} if rule.keys() & rules.keys() else rule
         case Array() | Tuple():
             rules = {
                 "type": "array",
-                "minItems": leaf.min_size,
+                "minItems": leaf.min_size or None,
                 "maxItems": leaf.max_size,
                 "uniqueItems": leaf.unique or None,
             }
         case Object() | Map():
-            rules = {"type": "object", "minProperties": leaf.min_size, "maxProperties": leaf.max_size}
-    is_default = lambda keyword, rule: (
-        rule is None or (rule == 0 and keyword in ("minLength", "minItems", "minProperties"))
-    )  # noqa: E731
-    return {keyword: rule for keyword, rule in rules.items() if not is_default(keyword, rule)}
+            rules = {"type": "object", "minProperties": leaf.min_size or None, "maxProperties": leaf.max_size}
+    return {keyword: rule for keyword, rule in rules.items() if rule is not None}
 
 
 def covers(reader: Schema, writer: Schema) -> bool:

@@ -46,8 +46,8 @@ def _read(side: str, tag: str | None) -> _Side:
     if is_in_git(side):
         ref, _, rest = side.partition(":")
         with TemporaryDirectory() as folder:
-            path, mark, pointer = rest.partition("#")
-            copy = check_out(ref, path, Path(folder))
+            file, mark, pointer = rest.partition("#")
+            copy = check_out(ref, file, Path(folder))
             try:
                 return _read(f"{copy}{mark}{pointer}", tag)._replace(label=side)
             except ContractError as error:
