@@ -51,7 +51,11 @@ def emit(contracts: list[Contract], package: str | None) -> dict[str, str]:
     }
     for contract in contracts:
         types = Types(contract)
-        context = {"contract": contract, "declarations": list(types.declarations()), "events": types.events()}
+        context = {
+            "contract": contract,
+            "declarations": list(types.declarations()),
+            "events": list(types.events()),
+        }
         for name in ("mod.rs", "codecs.rs", "rules.rs"):
             text = _TEMPLATES.render(f"{name}.j2", rules=Rules(contract), **shared, **context)
             files[f"src/{modules[contract.family.name]}/{name}"] = text

@@ -22,7 +22,6 @@ from agent_events.contract.model import (
     children,
 )
 from agent_events.contract.words import ClassNames, folded, member_names, pascal_case
-from agent_events.runtime.jsontext import without_halves
 
 from .spelling import field_name, literal, string, type_name, variant_name
 
@@ -85,31 +84,22 @@ class Types:
             elif isinstance(node, Tuple):
                 yield Declaration("tuple", node, list(self._items(node)), self._rest(node))
             elif isinstance(node, Scalar) and _is_enum(node):
-                names = self._names_of(node.values or ())
-                yield Declaration(
-                    "strings", node, [Member(name, fixed=string(each)) for each, name in names.items()]
-                )
+                names = self._names_of(node.values or ()).items()
+                yield Declaration("strings", node, [Member(name, fixed=string(each)) for each, name in names])
             elif isinstance(node, Union | Tagged) and len(self._choices(node)) > 1:
                 yield Declaration("union", node, list(self._variants(node)))
             elif self._is_wrapped(node):
                 yield Declaration("wrapper", node, [Member("0", self._structure(node))])
 
-    def events(self) -> list[Member]:
+    def events(self) -> Iterator[Member]:
         """The variants of `Event`, which drop that word from their names."""
         events = self._contract.events.values()
-        names = ClassNames(["Unknown"])
-        own = {event.name for event in events}
-        return [
-            Member(
-                variant_name(
-                    names.claim(event.name if stem in own else stem, event.name, event.name + "Event")
-                ),
-                self.of(Reference(schema=event.schema, name=event.name)),
-                event.description,
-            )
-            for event in events
-            for stem in [event.name.removesuffix("Event")]
-        ]
+        names, own = ClassNames(["Unknown"]), {event.name for event in events}
+        for event in events:
+            stem = event.name.removesuffix("Event")
+            name = names.claim("" if stem in own else stem, event.name, event.name + "Event")
+            type = self.of(Reference(schema=event.schema, name=event.name))
+            yield Member(variant_name(name), type, event.description)
 
     def of(self, node: Node) -> str:
         if not isinstance(node, Reference):
@@ -224,8 +214,7 @@ def _is_within(node: Scalar, least: int, most: int) -> bool:
 
 
 def _is_enum(node: Scalar) -> bool:
-    values = list(node.values or ())
-    return node.type == "string" and len(values) > 1 and values == without_halves(values)
+    return node.type == "string" and len(node.values or ()) > 1
 
 
 def _is_null(node: Node) -> bool:

@@ -131,7 +131,8 @@ class Rules:
         return "".join(f"    {arm},\n" for arm in [*arms, f"_ => {_slice(others)}"])
 
     def _scalar(self, node: Scalar) -> str:
-        return f"Type::{node.type.title()}, {_slice(f'Check::{check}' for check in self._checks(node))}"
+        type = "fraction" if node.type == "number" and "integer" not in node.schema.types else node.type
+        return f"Type::{type.title()}, {_slice(f'Check::{check}' for check in self._checks(node))}"
 
     def _checks(self, node: Scalar) -> Iterator[str]:
         if node.values and node.type == "boolean":

@@ -173,11 +173,13 @@ impl<'a, E> Parser<'a, E> {
             Verdict::BadTag(Some(tag)) => wrong_type(&at_tag, "a string", tag),
             Verdict::BadTag(None) => InvalidEvent::at(&at_tag, Code::Missing, "missing; expected the event's type"),
             Verdict::Unknown(_) => InvalidEvent::at(&at_tag, Code::UnknownType, "unknown event type"),
-            Verdict::Refused(Group(_, union)) => {
+            Verdict::Refused(Group(kinds, union)) => {
                 let (closest, problems) = Explainer::default().closest(union, value, "");
-                let is_closest =
-                    |kind: &&EventKind<E>| matches!(closest, Some(Rule::Object(rule)) if ptr::eq(rule, kind.rule));
-                let kind = self.family.kinds.iter().find(is_closest);
+                let mut kinds = kinds.iter().map(|index| &self.family.kinds[*index]);
+                let kind = match closest {
+                    Some(Rule::Object(rule)) => kinds.find(|kind| ptr::eq(rule, kind.rule)),
+                    _ => kinds.next().filter(|first| kinds.all(|kind| kind.event_type == first.event_type)),
+                };
                 InvalidEvent::new(problems, kind.map(|kind| kind.event_type))
             }
         }

@@ -16,6 +16,8 @@ pub enum Type {
     Null,
     Boolean,
     Integer,
+    /// A number that is not whole.
+    Fraction,
     Number,
     String,
 }
@@ -27,6 +29,7 @@ impl Type {
             Self::Null => value.kind() == Kind::Null,
             Self::Boolean => value.kind() == Kind::Boolean,
             Self::Integer => value.kind() == Kind::Number && is_whole(value.spelling()),
+            Self::Fraction => value.kind() == Kind::Number && !is_whole(value.spelling()),
             Self::Number => value.kind() == Kind::Number,
             Self::String => value.kind() == Kind::String,
         }
@@ -37,6 +40,7 @@ impl Type {
             Self::Null => "null",
             Self::Boolean => "a boolean",
             Self::Integer => "an integer",
+            Self::Fraction => "a number with a fraction",
             Self::Number => "a number",
             Self::String => "a string",
         }
