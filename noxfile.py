@@ -1,5 +1,8 @@
 """Every task of the project. `nox` alone runs the checks that need only Python."""
 
+import subprocess
+from itertools import chain
+
 import nox
 
 nox.options.sessions = ["lint", "types", "tests"]
@@ -27,12 +30,30 @@ def tests(session: nox.Session) -> None:
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
 
 
+@nox.session(venv_backend="uv", reuse_venv=False)
+def lowest(session: nox.Session) -> None:
+    """Run the tests on the lowest versions that the package declares."""
+    project = PROJECT["project"]
+    declared = [*project["dependencies"], *chain(*project["optional-dependencies"].values())]
+    floors = [each.replace(">=", "==") for each in declared]
+    session.install("-e", ".", *floors, *nox.project.dependency_groups(PROJECT, "test"))
+    session.run("pytest", *(session.posargs or ["-n", "auto"]))
+
+
+@nox.session
+def outside(session: nox.Session) -> None:
+    """Generate packages from the official test suite and from real contracts, in ../shared/schema-sets."""
+    install(session, "test")
+    session.run("pytest", "-m", "outside", "tests/codegen", *(session.posargs or ["-n", "auto"]))
+
+
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Run ruff on all code."""
+    """Run ruff on all code, and check that imports keep to the layers."""
     install(session, "lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
+    session.run("lint-imports")
 
 
 @nox.session
@@ -61,17 +82,8 @@ def clients_large(session: nox.Session) -> None:
 def compat(session: nox.Session) -> None:
     """Report breaking changes of schemas/ since `-- REF`, or else the latest tag, or else main."""
     install(session)
-    tag = session.run(
-        "git",
-        "describe",
-        "--tags",
-        "--abbrev=0",
-        external=True,
-        silent=True,
-        stderr=None,
-        success_codes=[0, 128],
-    )
-    ref = session.posargs[0] if session.posargs else str(tag).strip() or "main"
+    tag = subprocess.run(["git", "describe", "--tags", "--abbrev=0"], capture_output=True, text=True).stdout
+    ref = session.posargs[0] if session.posargs else tag.strip() or "main"
     session.run("agent-events", "diff", f"{ref}:schemas")
 
 

@@ -1,6 +1,5 @@
 """Emits the pydantic models: datamodel-code-generator writes them from plain schemas, with our templates."""
 
-import ast
 import warnings
 from collections import defaultdict
 from pathlib import Path
@@ -33,7 +32,7 @@ warnings.filterwarnings("ignore", "Jinja2 will become optional", FutureWarning)
 _FIELDS = "agent_events.runtime.fields"
 # Whatever the templates may use. What a module does not need is removed when it is tidied.
 _HEADER = f'''"""One frozen model for each event, and for each object inside one."""
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeAlias
 from pydantic import ConfigDict, Field
 from {_FIELDS} import FROM_ARRAY, ByTag, FirstOf, Omittable, filled, now
 from agent_events.runtime.models import Shadowable
@@ -50,7 +49,7 @@ def models_module(contract: Contract, names: PythonNames) -> tuple[str, list[str
     }
     classes = {name: _plain_schema(node, hints) for name, node in objects.items()}
     marks = {name: _class_marks(contract, names, node) for name, node in objects.items()}
-    marks |= {name: {"mark": mark, "quoted_whole": _quoted_whole} for name, mark in hints.marks.items()}
+    marks |= {name: {"mark": mark} for name, mark in hints.marks.items()}
     imported = {name: {"x-python-import": {"module": _FIELDS, "name": name}} for name in RUNTIME_TYPES}
     code = generator.generate(
         {"definitions": classes | hints.aliases | imported},
@@ -154,15 +153,3 @@ def _also_takes(contract: Contract, leaf: Node) -> str | None:
     if isinstance(leaf, Array) and any(isinstance(each, Object) for each in contract.leaves(leaf.items)):
         return "list[dict[str, Any]]"
     return "str | bytes" if is_base64(leaf) else None
-
-
-def _quoted_whole(hint: str) -> str:
-    """pyright cannot read `Union["list[Json]", str]` in the alias `Json`, but reads `"list[Json] | str"`."""
-    match ast.parse(hint, mode="eval").body:
-        case ast.Subscript(ast.Name("Union"), ast.Tuple(members)):
-            texts = [
-                each.value if isinstance(each, ast.Constant) and each.value else ast.unparse(each)
-                for each in members
-            ]
-            return repr(" | ".join(map(str, texts)))
-    return hint
