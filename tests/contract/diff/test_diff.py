@@ -265,3 +265,13 @@ def test_a_schema_that_doubles_at_each_level_is_compared_once(tmp_path):
         )
     changes = report(tmp_path / "old", tmp_path / "new", status=1)
     assert [change["pointer"] for change in changes] == ["/f" + "/a" * 28 + end for end in ("/a", "/b")]
+
+
+def test_a_witness_is_an_event_that_its_writer_could_have_sent(files):
+    """The smallest event that holds `f` lacks `g`, so neither side accepts it."""
+    old, new = (event(f=each, g=NULL) | {"dependentRequired": {"f": ["g"]}} for each in (STRING, NUMBER))
+    changes = report(*files([old], [new]), status=1)
+    witnesses = [(victim, each) for change in changes for victim, each in change["breaks"].items() if each]
+    assert {victim for victim, _ in witnesses} == {STORED, READERS}
+    for victim, witness in witnesses:
+        assert Draft202012Validator(old if victim == STORED else new).is_valid(witness)
