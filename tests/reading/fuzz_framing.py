@@ -12,7 +12,7 @@ from unittest import mock
 import atheris
 
 with atheris.instrument_imports(include=["agent_events.reading.framing"]):
-    from agent_events.reading.framing import Batch, Framer, buffer, framer, lines, sse, values
+    from agent_events.reading.framing import Batch, Framer, buffer, damage, framer, sse, values
 
 MARKER = b'{"marker":1}'
 # High bytes stand for whole tokens, which mutation alone is slow to find.
@@ -50,9 +50,9 @@ if __name__ == "__main__":
     with ExitStack() as patches:
         # Small limits, so that small inputs reach the code for long lines and for refused events.
         for name, size, modules in [
-            ("MAX_EVENT_BYTES", 600, [buffer, lines, sse, values]),
-            ("LONGEST_LINE", 632, [buffer, sse]),
-            ("BATCH_BYTES", 128, [buffer, framer]),
+            ("MAX_EVENT_BYTES", 600, [buffer, damage, framer, sse, values]),
+            ("_BATCH_BYTES", 64, [buffer]),
+            ("_PIECE_BYTES", 128, [framer]),
         ]:
             for module in modules:
                 patches.enter_context(mock.patch.object(module, name, size))

@@ -23,6 +23,7 @@ LAYOUTS = LINES | {
     "array": json.dumps,
     "array over lines": lambda events: "[\n" + ",\n".join(map(json.dumps, events)) + "\n]\n",
     "indented array": lambda events: json.dumps(events, indent=2),
+    "objects with no indent": each(indent=0),
     "sse": each("data: ", "\n\n"),
     "sse with fields": each(": hi\nevent: ping\ndata: 1\n\nid: 7\nevent: e\ndata: ", "\n\n"),
     "sse without blank lines": each("data: "),
@@ -84,6 +85,8 @@ def check_accounts(layout, damage, extras, at):
             )
         if layout in LINES and LINES[layout]([event]).rstrip() in damaged.split("\n"):
             assert event in found, damaged
+    if layout == "objects with no indent":  # nothing tells an inner object's line from an event's
+        return
     if damage in ("cut", "lost quote") or (layout in LINES and damage not in ("lost start", "lost byte")):
         assert INNER not in found or "\0" in damaged, damaged
 

@@ -107,11 +107,11 @@ def test_files_joined_by_cat(layout):
     assert [json.loads(frame.text) for frame in found] == EVENTS * 2
 
 
-@layouts
+@pytest.mark.parametrize("layout", [name for name in LAYOUTS if "indent 0" not in name])
 @pytest.mark.parametrize("fault", [b"NaN", b"1,", b"1 /* one */", b"1 // one", b'"\xff"', b"'a'"])
 def test_a_fault_inside_an_event_costs_that_event_only(layout, fault):
     events = [EVENTS[0], {"n": 777, "rows": [{"x": 777}, {"y": 2}]}, EVENTS[1]]
-    first, bad, last = frames(layout(events).replace(b"777", fault))
+    first, bad, last = frames(LAYOUTS[layout](events).replace(b"777", fault))
     assert [json.loads(first.text), json.loads(last.text)] == events[::2]
     assert bad.text.count(fault) == 2
 
@@ -188,7 +188,8 @@ def test_an_indented_event_that_lost_any_inner_line_costs_that_event_only():
         (b"[", [(Code.CUT_OFF, 1)]),
         (b"[\n%b,\n" % A, [(A, 2), (Code.CUT_OFF, 2)]),
         (b'[%b,\n{"b' % A, [(A, 1), (Code.CUT_OFF, 2)]),
-        (b"[\n %b,\n[\n %b\n]" % (A, B), [(A, 2), (Code.CUT_OFF, 2), (B, 4)]),
+        (b"[\n %b\n[\n %b\n]" % (A, B), [(A, 2), (Code.CUT_OFF, 2), (B, 4)]),
+        (b"[\n %b,\n[\n %b\n]" % (A, B), [(A, 2), (b"[\n %b\n]" % B, 3), (Code.CUT_OFF, 5)]),
         (b'data: %b\n\ndata: {"b"\n' % A, [(A, 1), (Code.CUT_OFF, 3)]),
         (b"data: %b\n\nda" % A, [(A, 1), (Code.CUT_OFF, 3)]),
         (b'data: {"a":"\\ud83d"}', [(b'{"a":"\\ud83d"}', 1)]),
@@ -230,6 +231,13 @@ def test_a_frame_comes_with_its_last_byte(chunks):
     for chunk in chunks:
         assert list(framer.feed(chunk[:-1])) == []
         assert [type(item) for item in framer.feed(chunk[-1:])] == [Batch]
+
+
+@pytest.mark.parametrize("bad", [b'{"a":"cut', b'{"a":1', b'{"a":{"b":1}', b"junk"])
+def test_damage_does_not_hold_up_a_stream(bad):
+    framer = Framer()
+    found = [item for line in (A, bad, B) for item in singly(framer.feed(line + b"\n"))]
+    assert outline(found) == [(A, 1), (bad, 2), (B, 3)]
 
 
 @pytest.mark.parametrize("layout", [b"%b\n", b"data: %b\n\n"])

@@ -130,8 +130,8 @@ def _in_ranges(log: Log, options: Options, render: Render, workers: int) -> Iter
             for attempt in attempts:
                 if attempt and framer.is_midway and decoder.memory == memory:
                     ranges.popleft()
-                    yield from (_moved(result, framer.line - 1) for result in attempt.results)
-                    framer.pass_over(attempt.lines)
+                    yield from (_moved(result, framer.buffer.line - 1) for result in attempt.results)
+                    framer.buffer.line += attempt.lines
                     decoder.memory = attempt.memory
                 elif decoder.memory.shown != memory.shown:
                     break
@@ -149,7 +149,7 @@ def _attempt(options: Options, render: Render, memory: Memory, part: Range) -> I
     is_whole = 0 < len(results) < _MOST_RESULTS and parser.framer.is_midway
     # A message that names a line cannot be moved.
     if is_whole and not any("line " in str(each) for each in results if isinstance(each, InvalidEvent)):
-        yield _Attempt(results, parser.framer.line - 1, parser.decoder.memory)
+        yield _Attempt(results, parser.framer.buffer.line - 1, parser.decoder.memory)
     else:
         yield None
 

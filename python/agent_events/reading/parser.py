@@ -12,7 +12,8 @@ from ..runtime.errors import Code, InvalidEvent, Position, Problem, UnknownEvent
 from ..runtime.family import Family
 from .decoder import Decoder
 from .framing import Batch, Broken, Framer
-from .framing.frames import KEEP_ALIVES, Fault
+from .framing.frames import Fault
+from .framing.sse import KEEP_ALIVES
 from .outcomes import Checked, Valid
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Parser:
             return iter([self._placed(error, item)])
 
     def close(self) -> Iterator[Outcome]:
-        damage = self._damage
+        damage, line = self._damage, self.framer.buffer.line
         for outcome in self._from_frames(self.framer.close()):
             # The damage explains an event that stops short, so one problem is enough.
             if not (
@@ -64,7 +65,7 @@ class Parser:
             ):
                 yield outcome
         if damage:
-            damage.position = Position(self._file, self.framer.line)
+            damage.position = Position(self._file, line)
             yield damage
 
     def _from_object(self, source: object) -> Checked | Event:

@@ -4,21 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from .buffer import BATCH_BYTES, Buffer, Reading
-from .frames import Batch, Broken, Fault
-from .lines import read_lines
+from ...runtime.limits import MAX_EVENT_BYTES
+from .buffer import Buffer
+from .damage import check_json, skip_damage
+from .frames import Batch, Broken, Fault, Reading
 from .sse import read_sse
 from .values import Values
 
-_SIGNATURES = {
-    rb"\xff\xfe|\xfe\xff|\0\0\xfe\xff|(?:[\t-~]\0){2}|(?:\0[\t-~]){2}": Fault.WIDE_TEXT,
-    rb"(?:[\t-~]\0\0\0){2}|(?:\0\0\0[\t-~]){2}": Fault.WIDE_TEXT,
-    rb"\x1f\x8b": Fault.GZIP,
-    rb"\x89PNG|%PDF|PK\x03\x04|BZh[1-9]|\xfd7zX|\(\xb5/\xfd": Fault.BINARY,
-}
-_OBJECT_END = re.compile(rb"}")
+_PIECE_BYTES = 256 * 1024  # the most that is copied at once
 # Tells an array from a log line such as "[INFO] started" or "[12:00:01] started".
-_ARRAY = re.compile(rb'\[[ \t]*+(?:[{\[\]"/,\n\0]|(?:-?[0-9][0-9.eE]*|true|false|null|NaN)\s*,|\Z)')
+_ARRAY = re.compile(rb'\[[ \t]*+(?:[{\[\]"/,\n]|\0{4}|(?:-?[0-9][0-9.eE]*|true|false|null|NaN)\s*,)')
 _ARRAY_TOLD = re.compile(rb'[{\[\]",\n]')
 
 
@@ -30,75 +25,70 @@ class Framer:
     """
 
     def __init__(self, *, midway: bool = False) -> None:
-        self._buffer = Buffer()
-        self._values = Values(self._buffer)
-        self._layout = "lines" if midway else None  # of the last event
-        self._is_between = True  # events, with nothing held back
-        self._next = self._read().__next__
-
-    @property
-    def line(self) -> int:
-        """The line that it has reached."""
-        return self._buffer.line
+        self.buffer = Buffer()
+        self._is_after_line = midway
+        self._next = self._read("objects" if midway else "unknown").__next__
 
     @property
     def is_midway(self) -> bool:
         """Whether a framer that starts `midway` would read the rest as this one would."""
-        return self._is_between and self._is_in_lines() and not self._buffer.data
-
-    def pass_over(self, lines: int) -> None:
-        """Counts lines that another framer has read."""
-        self._buffer.line += lines
+        return self._is_after_line and not self.buffer.data
 
     def feed(self, chunk: bytes) -> Iterator[Batch | Broken]:
-        if len(chunk) <= BATCH_BYTES:
-            self._buffer.append(chunk)
+        if len(chunk) <= _PIECE_BYTES:
+            self.buffer.append(chunk)
             return iter(self._next, None)
-        pieces = (chunk[start : start + BATCH_BYTES] for start in range(0, len(chunk), BATCH_BYTES))
+        pieces = (chunk[start : start + _PIECE_BYTES] for start in range(0, len(chunk), _PIECE_BYTES))
         return chain.from_iterable(map(self.feed, pieces))
 
     def close(self) -> Iterator[Batch | Broken]:
-        self._buffer.ended = True
+        self.buffer.ended = True
+        if not self.buffer.data.endswith(b"\n") and self.buffer.data:
+            self.buffer.data += b"\n"
         return iter(self._next, None)
 
-    def _read(self) -> Reading[None]:
-        buffer, values = self._buffer, self._values
-        head = b"" if self._layout else (yield from buffer.peek(8, _OBJECT_END))
-        if fault := next((fault for start, fault in _SIGNATURES.items() if re.match(start, head)), None):
-            yield from values.skip_binary(fault, head, 1)
+    def _read(self, layout: str) -> Reading[None]:
+        buffer, values = self.buffer, Values(self.buffer)
+        scanned = 0  # the line of the last object that was not a line of its own
         while byte := (yield from buffer.skip_blank()):
-            self._is_between = False
+            self._is_after_line = False
             if byte == b"{":
-                yield from self._read_objects()
-            elif byte == b"[" and (yield from self._is_array()):
-                self._layout = "arrays"
-                yield from values.array()
+                is_likely = layout == "objects" and values.margin is None and scanned < buffer.line
+                if is_likely and (yield from _read_lines(buffer)):
+                    values.is_wary = False
+                else:
+                    scanned = buffer.line
+                    yield from values.read()
+                layout, self._is_after_line = "objects", values.margin is None and not values.is_wary
+            # An array among objects or SSE blocks is one bad event, and no list of events.
+            elif (
+                byte == b"["
+                and layout == "unknown"
+                and _ARRAY.match((yield from buffer.peek(64, _ARRAY_TOLD)))
+            ):
+                yield from values.read_array()
             elif byte == b",":
-                yield Fault.LOOSE_COMMA.at(buffer.take(1), buffer.line)
-            elif not (byte in b"deir:" and (yield from self._read_sse())):
-                yield from values.skip(in_sse=self._layout == "sse")
-            self._is_between = True
+                buffer.drop(1)
+                yield Fault.LOOSE_COMMA.at(byte, buffer.line)
+            elif byte in b"deir:" and (yield from read_sse(buffer)):
+                layout = "sse"
+            else:
+                yield from skip_damage(buffer, values.margin, None, in_sse=layout == "sse")
 
-    def _is_in_lines(self) -> bool:
-        return self._layout == "lines" and self._values.margin is None
 
-    def _read_objects(self) -> Reading[None]:
-        buffer = self._buffer
-        if buffer.at_line_start and self._is_in_lines():
-            # An event is due with its last byte, so a line that may be complete does not wait for its end.
-            yield from buffer.wait_for_line(or_end=b"}")
-        self._layout, self._values.margin = "lines", None
-        if not (buffer.at_line_start and (yield from read_lines(buffer))):
-            yield from self._values.value()
-
-    def _read_sse(self) -> Reading[bool]:
-        before, self._layout = self._layout, "sse"
-        if not (is_sse := (yield from read_sse(self._buffer))):
-            self._layout = before
-        return is_sse
-
-    def _is_array(self) -> Reading[bool]:
-        """An array among lines or SSE blocks is one bad event, and no list of events."""
-        if self._layout not in (None, "arrays"):
-            return False
-        return bool(_ARRAY.match((yield from self._buffer.peek(64, _ARRAY_TOLD, start=1))))
+def _read_lines(buffer: Buffer) -> Reading[bool]:
+    """Reads lines for as long as each is blank or one JSON value. Returns whether there were any."""
+    # An event is due with its last byte, so a line that may be complete does not wait for its end.
+    lines, batch = (yield from buffer.whole_lines(or_end=b"}")), Batch([], [])
+    for number, line in enumerate(lines if lines and len(lines[0]) <= MAX_EVENT_BYTES else (), buffer.line):
+        try:
+            check_json(line)
+            batch.texts.append(line)
+            batch.lines.append(number)
+        except (ValueError, RecursionError):
+            if line.strip():
+                break
+    if count := batch.lines[-1] + 1 - buffer.line if batch.lines else 0:
+        buffer.drop(sum(map(len, lines[:count])) + count, count)
+        yield batch
+    return bool(count)

@@ -4,116 +4,81 @@ import re
 from codecs import BOM_UTF8
 
 from ...runtime.limits import MAX_EVENT_BYTES
-from .buffer import LONGEST_LINE, Buffer, Reading
-from .frames import HEAD_BYTES, KEEP_ALIVES, Batch, Broken, Fault
-from .scan import is_cut_short
+from .buffer import Buffer
+from .damage import syntax_error
+from .frames import HEAD_BYTES, Batch, Broken, Fault, Reading
 
+KEEP_ALIVES = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")  # as the names of blocks
 _DONE = b"[DONE]"
 _OTHER_FIELDS = (b"", b"event", b"id", b"retry")  # a comment's name is empty
 _SWALLOWED_DATA = re.compile(rb"data:\s*\{")  # in a field that was cut off, and appended to
+_BRACE = re.compile(rb"[{}]")  # a first line that has one may be the tail of an event
 
 
 def read_sse(buffer: Buffer) -> Reading[bool]:
-    """Read lines for as long as the standard knows them. Returns whether there were any."""
-    blocks, start, data = _Blocks(), buffer.line, buffer.data
-    while (yield from buffer.wait_for_line()):
-        lines = buffer.whole_lines()
-        buffer.drop_lines(lines, count := blocks.add(lines, buffer.line))
-        yield from blocks.take()
-        if count < len(lines):
-            break
+    """Reads lines for as long as the standard knows them. Returns whether there were any."""
+    block, start, is_sse = _Block(), buffer.line, True
+    while is_sse and (lines := (yield from buffer.whole_lines())):
+        count = 0
+        while count < len(lines) and (is_sse := block.add(lines[count], buffer.line + count, start)):
+            count += 1
+        buffer.drop(sum(map(len, lines[:count])) + count, count)
+        yield from block.done
+        block.done.clear()
     # The standard drops a last block without its blank line, but people save files that way.
-    end = data.find(b"\n", 0, LONGEST_LINE)
-    is_last = buffer.ended and end < 0 and len(data) < LONGEST_LINE
-    is_stub = is_last and blocks.has_begun and b"data: ".startswith(data or b"?")
-    if is_last and data and not is_stub and blocks.add([bytes(data)], buffer.line):
-        data.clear()
-    blocks.end(is_last=is_last)
-    yield from blocks.take()
-    nul_end = 0 if buffer.line > start else data.rfind(0, 0, LONGEST_LINE if end < 0 else end) + 1
-    if size := len(data) if is_stub else nul_end:
-        yield (Fault.CUT_EVENT if is_stub else Fault.NUL).at(buffer.take(size), buffer.line)
-    return bool(buffer.line > start or size or not data)
+    block.end(block.next_name, is_last=buffer.ended and not buffer.data)
+    yield from block.done
+    return buffer.line > start
 
 
-class _Blocks:
+class _Block:
     def __init__(self) -> None:
-        self.has_begun = False
-        self._done: list[Batch | Broken] = []
-        self._data: bytes | bytearray | None = None  # of the open block
+        self.done: list[Batch | Broken] = []
+        self.next_name: bytes | None = None  # this block's if it ends on a blank line, or else the next's
         self._name: bytes | None = None
-        self._next_name: bytes | None = None  # the open block's if it ends on a blank line, else the next's
-        self._first = self._last = 0  # the lines of its data
-        self._is_too_large = False
+        self._data = bytearray()
+        self._first = self._last = 0  # the lines of its data, if it has any
 
-    def take(self) -> list[Batch | Broken]:
-        done, self._done = self._done, []
-        return done
-
-    def add(self, lines: list[bytes], first: int) -> int:
-        """Returns how many of the leading lines are SSE."""
-        for number, line in enumerate(lines, first):
-            if not line:
-                self.end()
-                continue
-            field, colon, value = line.partition(b": ")
-            if field != b"data":
-                field, colon, value = line.strip().removeprefix(BOM_UTF8).lstrip().partition(b":")
-                value = value.removeprefix(b" ")
-            if 0 in line:
-                return number - first
-            if field == b"data":
-                self._add_data(value, number)
-            elif not (field or colon):
-                self.end()
-            elif field not in _OTHER_FIELDS or self._may_hide_an_event(line):
-                return number - first
-            elif field == b"event":
-                self._next_name = value or None
-            self.has_begun = True
-        return len(lines)
-
-    def _may_hide_an_event(self, line: bytes) -> bool:
-        return bool(_SWALLOWED_DATA.search(line)) if self.has_begun else b"{" in line or b"}" in line
+    def add(self, line: bytes, number: int, start: int) -> bool:
+        """Returns whether the line is SSE."""
+        field, colon, value = line.partition(b": ")
+        if line and field != b"data":
+            field, colon, value = line.strip().removeprefix(BOM_UTF8).lstrip().partition(b":")
+        if not (field or colon):
+            self.end(self.next_name)
+            self.next_name = None
+        elif field == b"data" and 0 not in value:
+            self._add_data(value, number)
+        elif field not in _OTHER_FIELDS or 0 in line:
+            return False
+        elif (_SWALLOWED_DATA if number > start else _BRACE).search(line):
+            return False
+        elif field == b"event":
+            self.next_name = value.lstrip()
+        return True
 
     def _add_data(self, value: bytes, number: int) -> None:
         data = self._data
         # Where this line cannot continue the last, a blank line is missing, and both are events.
-        if data is not None and value.lstrip().startswith((b"{", _DONE)) and _is_finished(data):
-            self._give()
-            data = None
-        if data is None:
-            self._data, self._first, self._name, self._next_name = value, number, self._next_name, None
-        elif not data or data.isspace():
-            self._data, self._first = value, number
-        elif not self._is_too_large:
-            self._data = data if isinstance(data, bytearray) else bytearray(data)
-            self._data += b"\n" * (number - self._last) + value  # so that the text tells how far it reaches
+        if data and value.lstrip().startswith((b"{", _DONE)) and data[-256:].rstrip()[-1:] not in b":[,":
+            self.end(None)
+        if not data:
+            self._first, self._name, self.next_name = number, self.next_name or self._name, None
+            data += value.lstrip()
+        elif len(data) <= MAX_EVENT_BYTES:
+            data += b"\n" * (number - self._last) + value  # so that the text tells how far it reaches
         self._last = number
-        if self._data and len(self._data) > MAX_EVENT_BYTES:
-            self._data, self._is_too_large = self._data[:HEAD_BYTES], True
 
-    def end(self, *, is_last: bool = False) -> None:
-        if self._data is not None:
-            self._name = self._next_name or self._name
-            self._give(is_last=is_last)
-        self._next_name = None
-
-    def _give(self, *, is_last: bool = False) -> None:
-        text, name, done = bytes(self._data or b"").strip(), self._name, self._done
-        if self._is_too_large:
-            done.append(Fault.TOO_LARGE.at(text, self._first, last_line=self._last))
-        elif not text or text == _DONE or (name in KEEP_ALIVES and b"{" not in text):
-            pass
-        elif is_last and is_cut_short(text):
-            done.append(Fault.CUT_EVENT.at(text, self._first))
-        elif done and type(batch := done[-1]) is Batch and batch.name == name:
+    def end(self, name: bytes | None, *, is_last: bool = False) -> None:
+        data, name, done = self._data, name or self._name, self.done
+        if len(data) > MAX_EVENT_BYTES:
+            done.append(Fault.TOO_LARGE.at(data[:HEAD_BYTES], self._first, last_line=self._last))
+        elif is_last and self._first and name not in KEEP_ALIVES and "truncated" in syntax_error(data):
+            done.append(Fault.CUT_EVENT.at(data.rstrip(), self._first))
+        elif (text := bytes(data).rstrip()) and text != _DONE and (name not in KEEP_ALIVES or b"{" in text):
+            if not (done and type(batch := done[-1]) is Batch and batch.name == name):
+                done.append(batch := Batch([], [], None, name))
             batch.texts.append(text)
-            batch.lines.append(self._first)  # type: ignore[attr-defined]
-        else:
-            done.append(Batch([text], [self._first], None, name))
-        self._data, self._is_too_large = None, False
-
-
-def _is_finished(data: bytes | bytearray) -> bool:
-    return data[-256:].rstrip()[-1:] not in b":[,"
+            batch.lines.append(self._first)
+        data.clear()
+        self._first, self._name = 0, None
