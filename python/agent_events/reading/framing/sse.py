@@ -11,8 +11,8 @@ from .frames import HEAD_BYTES, Batch, Broken, Fault, Reading
 KEEP_ALIVES = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")  # as the names of blocks
 _DONE = b"[DONE]"
 _OTHER_FIELDS = (b"", b"event", b"id", b"retry")  # a comment's name is empty
-_SWALLOWED_DATA = re.compile(rb"data:\s*\{")  # in a field that was cut off, and appended to
-_BRACE = re.compile(rb"[{}]")  # a first line that has one may be the tail of an event
+_DAMAGED = re.compile(rb"\0|data:\s*\{")  # a field that was cut off, and appended to
+_DAMAGED_FIRST = re.compile(rb"[\0{}]")  # a first line with a brace may be the tail of an event
 
 
 def read_sse(buffer: Buffer) -> Reading[bool]:
@@ -49,9 +49,7 @@ class _Block:
             self.next_name = None
         elif field == b"data" and 0 not in value:
             self._add_data(value, number)
-        elif field not in _OTHER_FIELDS or 0 in line:
-            return False
-        elif (_SWALLOWED_DATA if number > start else _BRACE).search(line):
+        elif field not in _OTHER_FIELDS or (_DAMAGED if number > start else _DAMAGED_FIRST).search(line):
             return False
         elif field == b"event":
             self.next_name = value.lstrip()
