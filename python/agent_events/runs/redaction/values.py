@@ -90,7 +90,7 @@ class Values:
             not text
             or (text.lower() in self.signals.words and not is_streamed)
             or any(text in re.split("[\\^$|():?]", each) for each in patterns)  # a choice that it spells out
-            or (_TIME.fullmatch(text) and (patterns or schema.first("format") or _TIME_KEY.search(key)))
+            or (_TIME.fullmatch(text) and (patterns or _TIME_KEY.search(key)))
         ):
             return text
         plain = REDACTED if is_streamed and schema.accepts(REDACTED) else self._pseudonym(text, schema, [])
