@@ -49,8 +49,12 @@ class Workloads:
             },
             OUTSIDE: lambda text: {
                 "type": "response.output_text.delta",
-                "item_id": "msg_0192", "output_index": 0, "content_index": 0, "sequence_number": 7,
-                "delta": text, "logprobs": [],
+                "item_id": "msg_0192",
+                "output_index": 0,
+                "content_index": 0,
+                "sequence_number": 7,
+                "delta": text,
+                "logprobs": [],
             },
         }
         return [make[family](self._words(1, 4)) for _ in range(count)]

@@ -278,3 +278,19 @@ if shop.is_pay_event(event) and event.by.kind == "card":
 """)
     done = subprocess.run([sys.executable, "-m", *checker, "."], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_an_event_that_holds_events_holds_their_classes(tmp_path):
+    package = generated(tmp_path, {"oneOf": [event("a", inner={"$ref": "#"}), event("b")]})
+    assert package.is_b_event(package.parse({"type": "a", "inner": {"type": "b"}}).inner)
+
+
+def test_a_long_chain_of_objects_and_a_union_that_doubles_at_each_level(tmp_path):
+    parts = {"Link200": {"$ref": "#/$defs/Link0"}, "Choice16": STRING}
+    parts |= {f"Link{n}": record(next={"$ref": f"#/$defs/Link{n + 1}"}) for n in range(200)}
+    for n in range(16):
+        below = {"$ref": f"#/$defs/Choice{n + 1}"}
+        parts[f"Choice{n}"] = {"type": ["array", "object"], "items": below, "additionalProperties": below}
+    schema = event(link={"$ref": "#/$defs/Link0"}, choice={"$ref": "#/$defs/Choice0"}) | {"$defs": parts}
+    value = {"type": "zing", "link": {"next": {}}, "choice": [{"a": []}]}
+    assert json.loads(dumps(generated(tmp_path, schema).parse(value))) == value

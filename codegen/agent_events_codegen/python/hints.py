@@ -1,5 +1,7 @@
 """Turns the model's nodes into the plain schemas from which datamodel-code-generator writes type hints."""
 
+import json
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -23,6 +25,7 @@ from agent_events.runtime.subschema import Schema
 from .names import class_name
 
 RUNTIME_TYPES = ("Base64", "EmptyTuple", "Integer", "Number")
+_MOST_CONTAINERS = 6
 _NULL = {"type": "null"}
 
 
@@ -32,6 +35,7 @@ class Hints:
     def __init__(self, contract: Contract) -> None:
         self._contract = contract
         self._class_names = ClassNames(node.name for node in contract.nodes())
+        self._hints: dict[Node, Schema] = {}
         self._references: dict[object, Schema] = {}
         self.aliases: dict[str, Schema] = {}
         self.marks: dict[str, str] = {}
@@ -44,7 +48,16 @@ class Hints:
             node, Object
         ):
             return self._alias(node, node.name, lambda: (self._union(node, leaves), ""))
-        return self._union(node, leaves)
+        if node not in self._hints:
+            hint = self._union(node, leaves)
+            # Unions of containers of unions would double at each level.
+            is_long = (
+                len(re.findall('"(?:items|additionalProperties)":', json.dumps(hint))) > _MOST_CONTAINERS
+            )
+            self._hints[node] = (
+                self._alias((node, "long"), node.name, lambda: (hint, "")) if is_long else hint
+            )
+        return self._hints[node]
 
     def _union(self, node: Node, leaves: list[Node]) -> Schema:
         objects = [leaf for leaf in leaves if isinstance(leaf, Object | Map)]

@@ -131,6 +131,9 @@ class Splitter:
             definitions.schemas[copy := definitions.class_names.claim(*wishes)] = schema
             definitions.places[copy] = place
             self.copies |= {} if inline else {copy: name}
+            # An event that holds the union again then holds these same classes.
+            if schema is written and inline[-2:-1] in (["oneOf"], ["anyOf"]):
+                self._bundle.at(pointer.rpartition("/")[0])[int(inline[-1])] = reference_to(copy)
             name = copy
         return self._events.setdefault(name, _Event(name, label or name, reference_to(name))).reference
 

@@ -20,7 +20,7 @@ from .bundle import Kind
 from .envelope import Envelope
 from .errors import InvalidEvent
 from .family import Family
-from .models import Model, as_validation_error, checked
+from .models import Model, as_validation_error, checked, room_to_build
 
 
 class Event(Model):
@@ -96,7 +96,8 @@ def builder(family: Family[Any], kind: Kind) -> Callable[[Any], Any]:
         return lambda value: UntypedEvent.keep(value, family, kind.type)
     unchecked: Any = Annotated[model, GetPydanticSchema(_without_engine)]
     adapter: TypeAdapter[Event] = TypeAdapter(unchecked)
-    adapter.rebuild()
+    with room_to_build():
+        adapter.rebuild()
     return adapter.validator.validate_python
 
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import base64
+import sys
 from collections.abc import ItemsView, Iterator, KeysView, ValuesView
+from contextlib import contextmanager
 from functools import cache
+from threading import RLock
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, ValidationError, model_validator
@@ -30,6 +33,9 @@ else:
             return super().__call__(**(checked(cls, arguments) if issubclass(cls, Payload) else arguments))
 
 
+_BUILDING = RLock()
+
+
 class Model(BaseModel, metaclass=_Constructor):
     """A JSON object with declared keys. Unknown keys are kept, in `model_extra`."""
 
@@ -45,6 +51,13 @@ class Model(BaseModel, metaclass=_Constructor):
     __family__: ClassVar[Family[Any] | None] = None
     # The pointers of its schemas in that family's bundle.
     __schemas__: ClassVar[tuple[str, ...]] = ()
+
+    if not TYPE_CHECKING:
+
+        @classmethod
+        def model_rebuild(cls, **options):
+            with room_to_build():
+                return super().model_rebuild(**options)
 
     @property
     def model_extra(self) -> dict[str, Any]:
@@ -139,6 +152,17 @@ def as_validation_error(title: str, error: InvalidEvent) -> ValidationError:
         for pointer, code, message in error.problems
     ]
     return ValidationError.from_exception_data(title, details, hide_input=True)
+
+
+@contextmanager
+def room_to_build() -> Iterator[None]:
+    """pydantic spends a dozen frames on each model in a chain, and large schemas have chains of hundreds."""
+    with _BUILDING:
+        sys.setrecursionlimit((usual := sys.getrecursionlimit()) + 20_000)
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(usual)
 
 
 class _Field(NamedTuple):
