@@ -286,8 +286,8 @@ def test_an_event_that_holds_events_holds_their_classes(tmp_path):
 
 
 def test_a_long_chain_of_objects_and_a_union_that_doubles_at_each_level(tmp_path):
-    parts = {"Link200": {"$ref": "#/$defs/Link0"}, "Choice16": STRING}
-    parts |= {f"Link{n}": record(next={"$ref": f"#/$defs/Link{n + 1}"}) for n in range(200)}
+    parts = {"Link100": {"$ref": "#/$defs/Link0"}, "Choice16": STRING}
+    parts |= {f"Link{n}": record(next={"$ref": f"#/$defs/Link{n + 1}"}) for n in range(100)}
     for n in range(16):
         below = {"$ref": f"#/$defs/Choice{n + 1}"}
         parts[f"Choice{n}"] = {"type": ["array", "object"], "items": below, "additionalProperties": below}

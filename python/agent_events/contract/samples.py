@@ -24,7 +24,7 @@ PLAIN: dict[str, Any] = {
 }
 # No string or array is built longer than this, whatever a schema asks for.
 LONGEST = 4096
-_MOST_TRIES = 400
+_ALLOWANCE = 1000
 
 
 class NoSample(LookupError):
@@ -36,16 +36,19 @@ class Samples:
 
     def __init__(self) -> None:
         self._smallest: dict[Subschema, list[Any]] = {}
+        self._retried: set[Subschema] = set()
 
     def smallest(self, schema: Subschema) -> Any:
         """A plain value with nothing optional in it. Raises `NoSample`."""
         if schema not in self._smallest:
             self._smallest[schema] = []  # what a schema that holds itself gets meanwhile
             known = len(self._smallest)
-            self._smallest[schema] = list(islice(self.values(schema), 1))
-            # What failed only for want of this one deserves another try.
+            with suppress(RecursionError):  # no event can be that deep
+                self._smallest[schema] = list(islice(self.values(schema), 1))
+            # What may have failed only for want of this one gets one more try.
             for each in list(islice(self._smallest, known, None)) if self._smallest[schema] else ():
-                if not self._smallest[each]:
+                if not self._smallest[each] and each not in self._retried:
+                    self._retried.add(each)
                     del self._smallest[each]
         if not self._smallest[schema]:
             raise NoSample
@@ -53,7 +56,7 @@ class Samples:
 
     def values(self, schema: Subschema, type: str | None = None) -> Iterator[Any]:
         """Some values, perhaps of one type, the plainest first."""
-        return filter(schema.accepts, islice(self._guesses(schema, type), _MOST_TRIES))
+        return _Search(self).values(schema, type)
 
     def first(self, schema: Subschema, type: str) -> Any:
         for value in self.values(schema, type):
@@ -70,33 +73,53 @@ class Samples:
 
     def array(self, schema: Subschema, size: int) -> list[Any]:
         """An array of that size, as far as its items' rules allow."""
+        return _Search(self).array(schema, size)
+
+
+class _Search:
+    """Unions and conditions multiply, so every guess and every schema looked at spends from one allowance."""
+
+    def __init__(self, samples: Samples) -> None:
+        self._smallest = samples.smallest
+        self._allowance = _ALLOWANCE
+
+    def values(self, schema: Subschema, type: str | None = None) -> Iterator[Any]:
+        self._allowance -= _ALLOWANCE // 40  # which also bounds how deep searches nest
+        for guess in self._guesses(schema, type):
+            self._allowance -= 1
+            if schema.accepts(guess):
+                yield guess
+            if self._allowance < 0:
+                return
+
+    def array(self, schema: Subschema, size: int) -> list[Any]:
         items: list[Any] = []
-        rest = self.values(schema.item(schema.prefix)) if schema.first("uniqueItems") else iter(())
+        is_unique, rest = any(schema.each("uniqueItems").values()), self.values(schema.item(schema.prefix))
         for index in range(min(size, LONGEST)):
             item = schema.item(min(index, schema.prefix))
-            others = (
-                (rest if index >= schema.prefix else self.values(item)) if schema.first("uniqueItems") else ()
-            )
+            others = (rest if index >= schema.prefix else self.values(item)) if is_unique else ()
             fresh = list(islice((each for each in others if each not in items), 1))
-            items += fresh or [self.smallest(item) if item.types else None]
+            items += fresh or [self._smallest(item) if item.types else None]
         return items
 
     def _guesses(self, schema: Subschema, only: str | None) -> Iterator[Any]:
+        self._allowance -= 1
         types = [each for each in _ORDER if each in schema.types and only in (None, each, _WIDER.get(each))]
+        if self._allowance < 0 or not types:
+            return
         if schema.values is not None:
             yield from (value for value in schema.values if type_of(value) in types)
         elif union := next(iter(schema.unions), None):
             yield from in_turn([self._guesses(branch, only) for branch in schema.branches(union)])
         else:
-            plain = [self._of_type(schema, each) for each in types]
             conditions = [each for part in schema.parts.items() for each in conditional_pointers(*part)]
-            extras = [
-                each
-                for each in conditions
-                if each not in schema.parts and each.rpartition("/")[0] not in schema.chosen
+            extras = [each for each in conditions if each.rpartition("/")[0] not in schema.chosen]
+            narrowed = [
+                self._guesses(schema.bundle.subschema((*schema.pointers, each), schema.chosen), only)
+                for each in extras
+                if each not in schema.parts
             ]
-            narrowed = (schema.bundle.subschema((*schema.pointers, each), schema.chosen) for each in extras)
-            yield from in_turn([*plain, *(self._guesses(each, only) for each in narrowed)])
+            yield from in_turn([*(self._of_type(schema, each) for each in types), *narrowed])
 
     def _of_type(self, schema: Subschema, type: str) -> Iterator[Any]:
         with suppress(NoSample):
@@ -114,7 +137,7 @@ class Samples:
 
     def _objects(self, schema: Subschema) -> Iterator[dict[str, Any]]:
         declared, least = schema.declared, max(schema.each("minProperties").values(), default=0)
-        value = {key: self.smallest(member) for key, member in declared.items() if key in schema.required}
+        value = {key: self._smallest(member) for key, member in declared.items() if key in schema.required}
         yield (base := value)
         patterns = [each for keys in schema.each("patternProperties").values() for each in keys]
         needed = [
@@ -129,7 +152,7 @@ class Samples:
         for key in chain(declared, needed, matching, names, numbered):
             with suppress(NoSample):
                 if key not in value:
-                    value = value | {key: self.smallest(schema.member(key))}
+                    value = value | {key: self._smallest(schema.member(key))}
                     yield from [base | {key: value[key]}, value] if len(value) >= least else ()
         for key in value:
             yield from (base | {key: other} for other in islice(self.values(schema.member(key)), 1, 5))
@@ -138,7 +161,7 @@ class Samples:
         least = int(max(schema.each("minItems").values(), default=0))
         yield self.array(schema, least)
         for contains in schema.each("contains"):
-            wanted = self.smallest(schema.at(contains, *schema.item(schema.prefix).pointers))
+            wanted = self._smallest(schema.at(contains, *schema.item(schema.prefix).pointers))
             found = [wanted] * min(int(schema.first("minContains", 1)), LONGEST)
             yield from (
                 self.array(schema, size) + found for size in (max(least - len(found), 0), schema.prefix)
