@@ -44,6 +44,9 @@ def shown(arguments):
         "X-Auth-Token",
         "pwd",
         "jwt",
+        "DB_PASS",
+        "authHeader",
+        "AUTH_TOKEN_PROD",
     ],
 )
 def test_a_credentials_key(key):
@@ -59,6 +62,10 @@ def test_a_credentials_key(key):
         "if token == other: token = next(tokens)",
         "https://example.com:8080/a@b?page=2",
         "give the password to nobody",
+        "the bearer of bad news",
+        "docker run -u 1000:1000 app",
+        '{"required": ["password", "user"]}',
+        ["login", "--no-password", "--quiet"],
     ],
 )
 def test_what_is_no_secret_stays(value):
@@ -83,6 +90,18 @@ def test_what_is_no_secret_stays(value):
         "login --password § --user kept",
         "user: kept\ntoken: §\n",
         '<parameter name="password">§</parameter> kept',
+        '[{"name": "Authorization", "value": "§"}, {"name": "Accept", "value": "kept"}]',
+        '[["Accept", "kept"], ["Cookie", "§"]]',
+        '{"argv": ["login", "--password", "§", "kept"]}',
+        '<input name="password" value="§"> kept',
+        "[default]\naws_secret_access_key = §\nregion = kept",
+        'headers["Authorization"] = "§"  # kept',
+        "['password' => '§', 'user' => 'kept']",
+        'token := "§" // kept',
+        'api_key: str = "§"  # kept',
+        "curl -u app:§ kept",
+        "Invalid API key: §\nkept",
+        "refused Bearer § for kept",
     ],
 )
 def test_a_secret_inside_text(template):
@@ -115,7 +134,25 @@ def test_headers_as_pairs():
     ]
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        ["login", "--password", SECRET],
+        {"Name": "DB_PASSWORD", "Value": SECRET},
+        {"description": "API key", "value": SECRET},
+        {"op": "add", "path": "/token/0", "value": SECRET},
+        f"Authorization=Bearer {SECRET}",
+        f"postgres://app:p@{SECRET}@db/shop",
+        f'password: ["{SECRET}"]',
+    ],
+)
+def test_other_ways_to_name_a_secret(value):
+    assert SECRET not in json.dumps(shown(value))
+
+
 LOG = [
+    {"type": "workflow-phase-start", "phase": "discovery", "label": f"https://shop/?token={SECRET}"},
+    {"type": "subagent-spawn", "subagentId": "a", "name": f"log in with password={SECRET}", "input": {}},
     {"type": "tool-call-complete", **CALL, "args": {"headers": {"Authorization": f"{SECRET}-a"}}},
     {"type": "tool-result", **CALL, "result": {"set-cookie": f"{SECRET}-b"}},
     {"type": "tool-call-start", **CALL},

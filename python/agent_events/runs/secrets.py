@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 MASK = "[masked]"
@@ -13,30 +14,37 @@ MASK = "[masked]"
 _SECRET_KEY = re.compile(
     "authorization|cookie|password|passwd|passphrase|secret(?!ar)|credential"
     "|(api|access|private|signing|encryption|subscription|auth|ssh)key"
+    "|(auth|access|refresh|api)token(?!s)|authheader|(db|user|admin|root|smtp|mail|proxy)pass$"
     r"|token(value|id|header|str|string)?\d*$|(auth|bearer|jwt|pwd|passcode)$|^(pass|otp)$"
 )
 _HINT = re.compile("auth|cookie|pass|secret|credential|key|token|bearer|jwt|pwd|otp")
-_NAMING_KEYS = ("name", "key", "path")  # as in {"name": "Authorization", "value": ...}, and in a JSON patch
+_NAMING_KEYS = ("name", "key", "path", "description")  # as in {"name": "Authorization", "value": ...}
 
 _KEY_IN_TEXT = re.compile(
-    r"""(?<![\w.-])(?P<key>[\w.-]{3,80}+)
+    r"""(?<![\w.-])(?P<key>(?i:api[ ]key\b)|[\w.-]{3,80}+)
         (?: (?P<quoted>\\*+["']\s*+:\s*+)          # JSON, perhaps inside a JSON string
+          | (?P<named>\\*+["']\s*+,?\s*+\\*+["']?[Vv]alue\\*+["']?\s*+[:=]\s*+)
+          | (?P<pair>\\*+["'],\s*+)(?=\\*+["'])    # ["Cookie", "x"]
           | (?P<tag>["']?>)                        # XML
-          | (?P<header>:[ \t]*+)
-          | (?:=|[ ]=[ ](?=["']))(?!=)             # a query string, or an assignment
+          | (?P<header>:(?!=)[ \t]*+(?:\w++[ ]=[ ](?=["']))?)  # also a typed assignment
+          | (?:["']\]?)?[ \t]*+(?:=>?|:=)[ \t]*+(?=\\*+["'])  # an assignment in code
+          | (?:=|[ \t]++=[ \t]++(?![\w.]*+[(\[]))(?!=)        # a query string, or a setting
           | (?P<option>[ ](?!-)) )                 # --password x""",
     re.VERBOSE,
 )
 # In prose, "token: expired" holds no secret. These do, whatever follows them.
-_HEADER = re.compile("authorization|cookie|password|passwd|secret|[a-z][_-]|[a-z]key|[a-z]token")
+_HEADER = re.compile("authorization|cookie|password|passwd|secret|[a-z][ _-]|[a-z]key|[a-z]token")
 _OPENING_QUOTE = re.compile(r"""\\*["']""")
 _ENDS: dict[str | None, re.Pattern[str]] = {
     "quoted": re.compile(r"[^,}\]\s]*"),
+    "named": re.compile(r"[^,}\]\s>]*"),
     "tag": re.compile(r"[^<\r\n]*"),
     "header": re.compile(r"""(?:[^\r\n"'\\]++|(?<==)["'][^"'\r\n]*+["'])*+"""),
 }
-_WORD = re.compile(r"""[^\s&;"'\\]*""")
-_PASSWORD_IN_URL = re.compile(r"(://[^\s/:@]*+:)[^\s/@]++(?=@)")
+_WORD = re.compile(r"""(?:(?i:bearer|basic|token)[ ])?[^\s&;"'\\]*""")
+_PASSWORD_IN_URL = re.compile(r"""(://[^\s/:@"']*+:)[^\s/"']+(?=@)""")
+_PASSWORD_FOR_CURL = re.compile(r"""(\s(?:-u|--user)[ ]["']?[^\s:"']++:)[^\s"'\\]++""")
+_OPENS_PAIR = re.compile(r"""[\[,]\s*\[\s*\\*["']$""")
 _BRACKET_OR_QUOTE = re.compile(r"""[][{}]|(?<!\\)\\*+["']""")
 
 
@@ -50,52 +58,74 @@ def masked(value: Any) -> Any:
     if isinstance(value, str):
         return masked_text(value)
     if isinstance(value, dict):
-        names_secret = "value" in value and any(_is_secret(value.get(key)) for key in _NAMING_KEYS)
+        names_secret = ("value" in value or "Value" in value) and _names_secret(value)
         return {
             key: _mask(item)
-            if _holds_secret(key, item) or (names_secret and key == "value")
+            if _holds_secret(key, item) or (names_secret and key in ("value", "Value"))
             else masked(item)
             for key, item in value.items()
         }
     if isinstance(value, list):
-        return [
-            [item[0], _mask(item[1])] if _is_secret_pair(item) else masked(item)  # headers, as pairs
-            for item in value
-        ]
+        return [_masked_item(before, item) for before, item in pairwise([None, *value])]
     return value
+
+
+def _masked_item(before: Any, item: Any) -> Any:
+    if isinstance(item, list) and len(item) == 2 and _is_secret(item[0]):  # a header, as a pair
+        return [item[0], _mask(item[1])]
+    return _mask(item) if _is_secret_option(before) and not str(item).startswith("-") else masked(item)
 
 
 def masked_text(text: str) -> str:
     """For JSON that may stop anywhere, header lines, URLs, command lines and assignments."""
     text = _PASSWORD_IN_URL.sub(rf"\1{MASK}", text)
+    if "curl" in text:
+        text = _PASSWORD_FOR_CURL.sub(rf"\1{MASK}", text)
     if not _HINT.search(text.lower()):
         return text
     pieces: list[str] = []
     done = position = 0
     while found := _KEY_IN_TEXT.search(text, position):
         position = found.end()
-        if _is_secret(found["key"]) and (not found["option"] or found["key"].startswith("--")):
+        if _is_secret(found["key"]) and _has_value(text, found):
             start, position = _value_span(text, found)
             if position > start:
-                is_bare_json = found["quoted"] and start == found.end()
-                quote = found["quoted"].partition(":")[0].strip() if is_bare_json else ""
+                is_bare_json = found.lastgroup in ("quoted", "named") and start == found.end()
+                closing = _OPENING_QUOTE.match(text, found.end("key"))
+                quote = closing[0] if is_bare_json and closing else ""
                 pieces += text[done:start], quote, MASK, quote
                 done = position
     return "".join(pieces) + text[done:]
+
+
+def _has_value(text: str, found: re.Match[str]) -> bool:
+    """Whether what follows a credential's name is its value, and not the next word or item."""
+    key, start = found["key"], found.end()
+    match found.lastgroup:
+        case "option":
+            return key.startswith("--") or (key.lower() == "bearer" and _has_digit(text, start))
+        case "pair":
+            return key.startswith("--") or bool(
+                _OPENS_PAIR.search(text, max(found.start() - 40, 0), found.start())
+            )
+        case "header" if not _HEADER.search(key.lower()):
+            starts_line = text[max(found.start() - 2, 0) : found.start()].rpartition("\n")[2].strip() == ""
+            return starts_line or bool(_OPENING_QUOTE.match(text, start)) or _has_digit(text, start)
+    return True
+
+
+def _has_digit(text: str, start: int) -> bool:
+    return any(map(str.isdigit, text[start : start + 80].partition(" ")[0]))
 
 
 def _value_span(text: str, key: re.Match[str]) -> tuple[int, int]:
     start, form = key.end(), key.lastgroup
     if quote := _OPENING_QUOTE.match(text, start):
         return quote.end(), _closing_quote(text, quote)
-    if form == "quoted" and text.startswith(("{", "["), start):
+    if form in ("quoted", "named", "header") and text.startswith(("{", "["), start):
         return start, _closing_bracket(text, start)
-    if text.startswith(("null", "true", "false"), start) and form == "quoted":
+    if text.startswith(("null", "true", "false"), start) and form in ("quoted", "named"):
         return start, start
-    if form == "header" and not _HEADER.search(key["key"].lower()):
-        starts_line = text[max(key.start() - 2, 0) : key.start()].rpartition("\n")[2].strip() == ""
-        if not starts_line and not any(map(str.isdigit, text[start : start + 80].partition(" ")[0])):
-            return start, start
     value = _ENDS.get(form, _WORD).match(text, start)
     assert value
     return start, value.end()
@@ -132,8 +162,14 @@ def _holds_secret(key: str, value: Any) -> bool:
     return _is_secret(key) or (is_text and _is_secret(key.lower().removesuffix("s")))
 
 
-def _is_secret_pair(value: Any) -> bool:
-    return isinstance(value, list) and len(value) == 2 and _is_secret(value[0])
+def _names_secret(entry: dict[str, Any]) -> bool:
+    """A JSON patch's path may lead to a secret, or into one."""
+    names = [name for key, name in entry.items() if isinstance(name, str) and key.lower() in _NAMING_KEYS]
+    return any(_is_secret(step) for name in names for step in name.split("/"))
+
+
+def _is_secret_option(word: Any) -> bool:
+    return isinstance(word, str) and word.startswith("--") and "=" not in word and _is_secret(word)
 
 
 def _is_secret(key: Any) -> bool:

@@ -176,7 +176,7 @@ def _is_implied(activity: do.Activity) -> bool:
 
 def _describe_agent(span: Span, agent: Agent) -> None:
     names = {
-        "gen_ai.agent.name": agent.name if span.parent else span.run.family,
+        "gen_ai.agent.name": masked(agent.name) if span.parent else span.run.family,
         "gen_ai.agent.id": agent.id,
         "gen_ai.provider.name": span.run.family,
         "gen_ai.request.model": agent.model,

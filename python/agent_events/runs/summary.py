@@ -134,6 +134,7 @@ class Summary:
                 ],
                 "agents": [
                     _pick(agent, "id", "name", "status", "parent", "model", "text")
+                    | {"name": shown(agent.name)}
                     for agent in (self.root, *sub_agents)
                 ],
             }

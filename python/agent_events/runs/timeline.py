@@ -142,8 +142,8 @@ class Timeline:
             case do.SubAgent() if activity.status != "unknown":
                 return f"- {self._verdict(activity.status, activity.reason)}", _style(activity.status)
             case do.Phase():
-                label = "finished" if activity.finished else _brief(activity.label)
-                return f"== {_brief(activity.name)}" + f": {label}" * bool(label), "bold"
+                label = "finished" if activity.finished else self._preview(activity.label)
+                return f"== {self._preview(activity.name)}" + f": {label}" * bool(label), "bold"
             case do.Error():
                 self._figures["errors"] += 1
                 return f"! {self._preview(activity.message, 4 * WIDTH)}", "red"
@@ -155,7 +155,7 @@ class Timeline:
         """A line names its run only while another is open too."""
         run, agent = step.run, step.agent
         names = [run.id or run.family] if len(self._open) > 1 else []
-        label = " ".join(_brief(name, 30) for name in (*names, agent.name or agent.id) if name)
+        label = " ".join(_brief(name, 30) for name in (*names, self._shown(agent.name) or agent.id) if name)
         return Margin(agent, min(agent.depth, _DEEPEST), label)
 
     def _verdict(self, outcome: str, reason: str) -> str:

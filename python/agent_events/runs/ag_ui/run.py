@@ -120,7 +120,7 @@ class RunWriter:
         yield from agent.end_message()  # of an earlier invocation
         agent.owner = {"subagentRunId": next(self._ids)}
         links = {name: id for name, id in links.items() if id}
-        yield {"type": "SUBAGENT_STARTED", **agent.owner, "name": sub.name or sub.id, **links}
+        yield {"type": "SUBAGENT_STARTED", **agent.owner, "name": self._shown(sub.name) or sub.id, **links}
 
     def _stop(self, sub: do.SubAgent) -> Iterator[AgUiEvent]:
         agent, ending = self._agents[sub.id], self._running.pop(sub.id)
@@ -146,7 +146,7 @@ class RunWriter:
         if phase.name not in self._steps:
             self._steps[phase.name] = None
             yield from self._agents[None].pause()
-            yield {"type": "STEP_STARTED", "stepName": phase.name, **metadata(label=phase.label)}
+            yield {"type": "STEP_STARTED", "stepName": phase.name, **metadata(label=self._shown(phase.label))}
         if phase.finished:
             del self._steps[phase.name]
             yield {"type": "STEP_FINISHED", "stepName": phase.name}
