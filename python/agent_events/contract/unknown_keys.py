@@ -2,25 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from typing import Any
 
 from ..runtime.bundle import Kind
-from ..runtime.errors import Problem
+from ..runtime.errors import Problem, pointer_to
 from ..runtime.explain import unknown_key
 from ..runtime.family import Family
-from .model import Anything, Object
+from .model import Anything, Contract, Node, Object, Reference, Tagged, children, holds, member
 from .modelling import contract_of
-
-_contract_of = lru_cache(16)(contract_of)
 
 
 def unknown_keys(family: Family[Any], value: dict[str, Any], kind: Kind) -> Iterator[Problem]:
     """A free-form value, and a key that `additionalProperties` or a pattern gives a type, have none."""
-    contract = _contract_of(family)
-    for pointer, _, leaf, members in contract.walk(contract.events[kind], value):
-        if isinstance(leaf, Object) and isinstance(leaf.rest, Anything):
+    search = _search_of(family)
+    return search.within(search.contract.events[kind], value, ())
+
+
+class _Search:
+    """Walks only the parts of a value that can hold a declared object."""
+
+    def __init__(self, contract: Contract) -> None:
+        self.contract = contract
+        self._leaves = cache(contract.leaves)
+        self._reaches_object = cache(self._find_object)
+        self._fields = cache(self._find_fields)
+
+    def within(self, leaf: Any, value: Any, path: tuple[str | int, ...]) -> Iterator[Problem]:
+        steps: Iterable[Any]
+        if type(leaf) is Object and type(leaf.rest) is Anything:
             declared = leaf.schema.declared
-            unknown = (key for key in members if key not in declared and not leaf.schema.mentions(key))
-            yield from (unknown_key(pointer, key, declared) for key in unknown)
+            for key in () if value.keys() <= declared.keys() else value:
+                if key not in declared and not leaf.schema.mentions(key):
+                    yield unknown_key(pointer_to(path), key, declared)
+            steps = filter(fields.__contains__, value) if (fields := self._fields(leaf)) else ()
+        else:
+            steps = (
+                () if not self._reaches_object(leaf) else value if type(value) is dict else range(len(value))
+            )
+        for step in steps:
+            if isinstance(item := value[step], (dict, list)):
+                yield from self.within(self._leaf_of(member(leaf, step), item), item, (*path, step))
+
+    def _leaf_of(self, node: Node, value: Any) -> Node:
+        if type(node) is Tagged:
+            node = node.variants.get(value[node.key]) or node
+        *others, last = self._leaves(node)
+        return next((leaf for leaf in others if holds(leaf, value)), last) if others else last
+
+    def _find_fields(self, leaf: Object) -> set[str]:
+        return {field.key for field in leaf.fields if self._reaches_object(field.node)}
+
+    def _find_object(self, node: Node) -> bool:
+        """A reference is taken to, since it may lead back here."""
+        return isinstance(node, Object | Reference) or any(map(self._reaches_object, children(node)))
+
+
+@lru_cache(16)
+def _search_of(family: Family[Any]) -> _Search:
+    return _Search(contract_of(family))

@@ -15,6 +15,7 @@ from ..runtime.limits import MAX_PROBLEMS
 class InPlay(NamedTuple):
     families: dict[str, Family[Any]]
     owners: dict[str, list[Family[Any]]]  # of each type
+    rivals: dict[str, set[str]]  # of each family: those that have one of its types, itself included
 
 
 def in_play(families: Collection[Family[Any]]) -> InPlay:
@@ -22,7 +23,8 @@ def in_play(families: Collection[Family[Any]]) -> InPlay:
     for family in families:
         for type in family.types:
             owners.setdefault(type, []).append(family)
-    return InPlay({family.name: family for family in families}, owners)
+    rivals = {each.name: {owner.name for type in each.types for owner in owners[type]} for each in families}
+    return InPlay({family.name: family for family in families}, owners, rivals)
 
 
 BUILT_IN = in_play(FAMILIES.values())  # they all have the tag `type`
@@ -38,13 +40,15 @@ class Reading(NamedTuple):
 
 def native_readings(families: Iterable[Family[Any]], value: Any, raw: object) -> list[Reading]:
     """One for each family that knows `value` as a native layout. A family may refuse a layout outright."""
-    asked = [each for each in families if isinstance(value, dict) and not each.canonical_only]
+    readings = []
     try:
-        forms = [(each, each.hooks.to_canonical(value)) for each in asked]
+        for family in families if isinstance(value, dict) else ():
+            if not family.canonical_only and (form := family.hooks.to_canonical(value)) is not value:
+                readings.append(Reading(family, form, True))
     except InvalidEvent as error:
         error.raw = raw
         raise
-    return [Reading(family, form, True) for family, form in forms if form is not value]
+    return readings
 
 
 def choose(

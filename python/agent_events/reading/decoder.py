@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
@@ -38,11 +38,13 @@ class Decoder:
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.families, self._owners = (
+        self.families, self._owners, self._rivals = (
             choosing.in_play([options.family]) if options.family else choosing.BUILT_IN
         )
-        self._shown: set[str] = set()
+        self._shown: dict[str, Family[Any]] = {}  # in the order of `families`
         self.previous = options.family
+        # The previous event's family, if whatever it accepts next can only be its own.
+        self.unrivalled = options.family
         self._unknown_keys = None
         if options.strict:
             from ..contract.unknown_keys import unknown_keys
@@ -59,22 +61,21 @@ class Decoder:
 
     @memory.setter
     def memory(self, memory: Memory) -> None:
-        self._shown, self.previous = set(memory.shown), self.families.get(memory.previous or "")
-
-    def unrivalled(self) -> Family[Any] | None:
-        """The previous event's family, if whatever it accepts next can only be its own."""
-        family = self.previous
-        if family is None or self.options.family:
-            return family
-        rivals = (self.families[name] for name in self._shown - {family.name})
-        is_alone = all(set(rival.types).isdisjoint(family.types) for rival in rivals)
-        return family if is_alone and family.name in self._shown else None
+        self._follow(memory.shown, self.families.get(memory.previous or ""))
 
     def note(self, family: Family[Any], type: object) -> None:
         """Remembers an event, valid or not."""
+        if family.name not in self._shown and isinstance(type, str) and self._owners.get(type) == [family]:
+            self._follow({*self._shown, family.name}, family)
+        elif family is not self.previous:
+            self._follow(self._shown, family)
+
+    def _follow(self, shown: Collection[str], family: Family[Any] | None) -> None:
+        self._shown = {name: each for name, each in self.families.items() if name in shown}
         self.previous = family
-        if isinstance(type, str) and self._owners.get(type) == [family]:
-            self._shown.add(family.name)
+        if not self.options.family:
+            is_alone = family and self._shown.keys() & self._rivals.get(family.name, ()) == {family.name}
+            self.unrivalled = family if is_alone else None
 
     def from_text(self, text: bytes, name: bytes | None = None) -> Checked:
         """`name` is what an SSE `event:` line says."""
@@ -88,6 +89,16 @@ class Decoder:
                     jsontext.load(checked.envelope and checked.envelope.attributes)
                     return checked._replace(value=jsontext.load(checked.value))
             raise
+        # Most events are valid, canonical, and of the same family as the last.
+        if (
+            (family := self.unrivalled)
+            and isinstance(value, dict)
+            and (type or family.bundle.tag in value)
+            and (kind := family.bundle.kind_of(value, type))
+            and "specversion" not in value
+            and (not family.wrapper_keys or value.keys().isdisjoint(family.wrapper_keys))
+        ):
+            return self._passed(family, kind, value, text, False)
         return self.from_value(value, text, type)
 
     def type_in(self, name: bytes | None) -> str | None:
@@ -112,9 +123,8 @@ class Decoder:
         """As `from_value`, for an event that is in no envelope."""
         if family := self.options.family:
             return self._as(family, value, raw, type)
-        try:
-            owners = self._owners[type or value["type"]]
-        except (KeyError, TypeError):
+        name = type or (value.get("type") if isinstance(value, dict) else None)
+        if not (isinstance(name, str) and (owners := self._owners.get(name))):
             return self._unfamiliar(value, raw, type)
         if len(owners) == 1:
             return self._as(owners[0], value, raw, type)
@@ -129,8 +139,7 @@ class Decoder:
         # Hooks are not asked about a valid value, so that a canonical log needs none of them.
         kind = family.bundle.kind_of(value, type)
         if kind and (not family.wrapper_keys or value.keys().isdisjoint(family.wrapper_keys)):
-            if family is not self.previous or family.name not in self._shown:
-                self.note(family, kind.type)
+            self.note(family, kind.type)
             return self._passed(family, kind, value, raw, False)
         # A word that is one family's type may also stand in another's native layout.
         others = () if alone else self.families.values()
@@ -142,15 +151,14 @@ class Decoder:
     def _native(self, families: Iterable[Family[Any]], value: Any, raw: object) -> list[Reading]:
         readings = [] if self.options.canonical else native_readings(families, value, raw)
         # A type that only another family has must not pass as an unknown one of this.
-        return [
-            each
-            for each in readings
-            if each.family in self._owners.get(str(each.value.get("type")), [each.family])
-        ]
+        for each in readings[:]:
+            if (owners := self._owners.get(str(each.value.get("type")))) and each.family not in owners:
+                readings.remove(each)
+        return readings
 
     def _unfamiliar(self, value: Any, raw: object, type: str | None) -> Checked:
-        shown = [family for family in self.families.values() if family.name in self._shown]
-        readings = self._native(shown, value, raw) or self._native(self.families.values(), value, raw)
+        shown, families = self._shown.values(), self.families.values()
+        readings = self._native(shown, value, raw) or self._native(families, value, raw)
         if len(readings) > 1:
             readings = [choose([each.family for each in readings], value, raw, type, self.previous, False)]
         return self._verdict(readings[0], raw, type) if readings else self._unknown(value, raw, type)

@@ -102,7 +102,7 @@ class Parser:
             texts, lines, _, name = frame
             is_bulk = len(texts) > 1 and not (options.singly or options.strict)
             for at in self._in_bulk(frame) if is_bulk else range(len(texts)):
-                if isinstance(at, Valid):
+                if not isinstance(at, int):
                     yield at
                     continue
                 self._line = lines[at]
@@ -117,9 +117,13 @@ class Parser:
     def _in_bulk(self, batch: Batch) -> Iterator[Valid | int]:
         """Each run of texts that are valid as they stand, and the place of every other text."""
         texts, rest, at = batch.texts, iter(batch.texts), 0
-        family = self.decoder.unrivalled()
+        family = self.decoder.unrivalled
         if family and not _may_hold_wrappers(family, texts):
             type = self.decoder.type_in(batch.name)
+            if not type and family.are_valid(texts):
+                self._line = batch.lines[0]
+                yield Valid(family, texts)
+                return
             is_valid = partial(family.is_valid, type=type) if type else family.is_valid
             while at < len(texts):
                 if run := list(takewhile(is_valid, rest)):
@@ -129,7 +133,7 @@ class Parser:
                     yield at
                     at += 1
                     # A second miss in a row suggests a native layout, which would be judged twice.
-                    if (not run and at > 8) or self.decoder.unrivalled() is not family:
+                    if (not run and at > 8) or self.decoder.unrivalled is not family:
                         break
         yield from range(at, len(texts))
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator
 from contextlib import aclosing, closing
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias, cast
 
 from ..contract.naming import FamilyLike, find_family
 from ..runtime.errors import InvalidEvent
@@ -22,7 +22,7 @@ OnInvalid: TypeAlias = Callable[[InvalidEvent], object] | None
 class Reader:
     """An iterator of events. Unlike a generator, it can go on after it has raised `InvalidEvent`."""
 
-    def __init__(self, outcomes: Generator[Event | InvalidEvent, None, None], on_invalid: OnInvalid) -> None:
+    def __init__(self, outcomes: Generator[Outcome, None, None], on_invalid: OnInvalid) -> None:
         self._outcomes = outcomes
         self._on_invalid = on_invalid
 
@@ -30,11 +30,13 @@ class Reader:
         return self
 
     def __next__(self) -> Event:
-        while isinstance(outcome := next(self._outcomes), InvalidEvent):
+        while type(outcome := next(self._outcomes)) is not Checked:
+            if not isinstance(outcome, InvalidEvent):
+                return cast("Event", outcome)
             if self._on_invalid is None:
                 raise outcome
             self._on_invalid(outcome)
-        return outcome
+        return outcome.event()
 
     def close(self) -> None:
         """Closes the file, if the reader opened it."""
@@ -44,7 +46,7 @@ class Reader:
 class AsyncReader:
     """As `Reader`."""
 
-    def __init__(self, outcomes: AsyncGenerator[Event | InvalidEvent, None], on_invalid: OnInvalid) -> None:
+    def __init__(self, outcomes: AsyncGenerator[Outcome, None], on_invalid: OnInvalid) -> None:
         self._outcomes = outcomes
         self._on_invalid = on_invalid
         self._interrupted = False
@@ -53,14 +55,16 @@ class AsyncReader:
         return self
 
     async def __anext__(self) -> Event:
-        while isinstance(outcome := await self._next(), InvalidEvent):
+        while type(outcome := await self._next()) is not Checked:
+            if not isinstance(outcome, InvalidEvent):
+                return cast("Event", outcome)
             if self._on_invalid is None:
                 raise outcome
             if isinstance(pending := self._on_invalid(outcome), Awaitable):
                 await pending
-        return outcome
+        return outcome.event()
 
-    async def _next(self) -> Event | InvalidEvent:
+    async def _next(self) -> Outcome:
         # Cancelling ends the generators below, and what was left must not pass for the end of the stream.
         if self._interrupted:
             raise RuntimeError("a read was cancelled, so the rest is lost; put the timeout on a task instead")
@@ -100,21 +104,17 @@ def _parser_for(source: object, family: FamilyLike | None, type: str | None) -> 
     return Parser(Decoder(options), name_of(source))
 
 
-def _outcomes_of(source: Source, parser: Parser) -> Generator[Event | InvalidEvent, None, None]:
+def _outcomes_of(source: Source, parser: Parser) -> Generator[Outcome, None, None]:
     with closing(items_of(source)) as items:
         for item in items:
-            yield from _typed(parser.feed(item))
-    yield from _typed(parser.close())
+            yield from parser.feed(item)
+    yield from parser.close()
 
 
-async def _async_outcomes_of(source: object, parser: Parser) -> AsyncGenerator[Event | InvalidEvent, None]:
+async def _async_outcomes_of(source: object, parser: Parser) -> AsyncGenerator[Outcome, None]:
     async with aclosing(async_items_of(source)) as items:
         async for item in items:
-            for outcome in _typed(parser.feed(item)):
+            for outcome in parser.feed(item):
                 yield outcome
-    for outcome in _typed(parser.close()):
+    for outcome in parser.close():
         yield outcome
-
-
-def _typed(outcomes: Iterator[Outcome]) -> Iterator[Any]:
-    return (outcome.event() if type(outcome) is Checked else outcome for outcome in outcomes)
