@@ -16,14 +16,13 @@ from ..reading.logs import Log
 from ..reading.outcomes import Checked, Valid
 from ..runtime.display import printable
 from ..runtime.family import Family
-from ..runtime.jsontext import as_line, encode
+from ..runtime.jsontext import as_line, compact
 from .common import CouldNotRun
 from .inputs import PATH, exclude_option, family_option, find_inputs, jobs_option
 
 # `as_line` escapes every line end, so an event cannot break out of its frame.
 _FRAMES = {"jsonl": ("", "\n"), "sse": ("data: ", "\n\n")}
 _VIEWS = ("ag-ui", "otlp")
-_encode_into = msgspec.json.Encoder().encode_into
 
 
 @click.command("convert")
@@ -80,16 +79,8 @@ def _framed(start: str, end: str, outcome: Valid | Checked, _: object) -> str:
     if isinstance(outcome, Valid):
         texts = [msgspec.json.format(text, indent=-1) for text in outcome.texts]
     elif outcome.envelope:  # without it, the event would lose its time and its run
-        attributes = _compact(for_json_data(outcome.envelope.attributes or {}))
-        texts = [b'%s,"data":%s}' % (attributes[:-1], _compact(outcome.value))]
+        attributes = compact(for_json_data(outcome.envelope.attributes or {}))
+        texts = [b'%s,"data":%s}' % (attributes[:-1], compact(outcome.value))]
     else:
-        texts = [_compact(outcome.value)]
+        texts = [compact(outcome.value)]
     return start + (end + start).join(map(as_line, texts)) + end
-
-
-def _compact(value: object) -> bytes:
-    try:
-        _encode_into(value, text := bytearray())  # msgspec's `encode` crashes when memory runs out
-    except UnicodeEncodeError:  # half of a surrogate pair
-        return encode(value)[0]
-    return bytes(text)

@@ -95,6 +95,15 @@ def encode(value: object) -> tuple[bytes, Any]:
         raise
 
 
+def compact(value: object) -> bytes:
+    """The JSON of a value that is known to obey the rules."""
+    try:
+        _encode_into(value, text := bytearray())  # msgspec's `encode` crashes when memory runs out
+    except UnicodeEncodeError:  # half an emoji, which JSON can hold as an escape
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+    return bytes(text)
+
+
 def check_depth(value: object, raw: object) -> None:
     """For a value that a native layout has become, which can be deeper than its text was."""
     if _may_nest_too_deep(value):

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-import msgspec
-
-from ...runtime.jsontext import as_line
+from ...runtime.jsontext import as_line, compact
 
 AgUiEvent: TypeAlias = dict[str, Any]
 
@@ -16,16 +13,14 @@ AgUiEvent: TypeAlias = dict[str, Any]
 _LARGEST_VALUE = 9 << 20
 _LONGEST_DELTA = _LARGEST_VALUE // 6  # an escape takes up to six characters
 
-_quick_encode = msgspec.json.Encoder().encode
-
 
 def as_sse(event: AgUiEvent) -> str:
     """One Server-Sent Events frame. Every line end in the event is escaped."""
-    return f"data: {as_line(_encode(event))}\n\n"
+    return f"data: {as_line(compact(event))}\n\n"
 
 
 def as_json(value: Any) -> str:
-    return _encode(value).decode()
+    return compact(value).decode()
 
 
 def metadata(**marks: Any) -> dict[str, Any]:
@@ -43,12 +38,5 @@ def fitting(value: Any) -> Any:
     """For what cannot be sent in pieces: `value`, or a note in its place if no frame can hold it."""
     if isinstance(value, str) and len(value) <= _LONGEST_DELTA:
         return value
-    size = len(as_line(_encode(value)).encode())
+    size = len(as_line(compact(value)).encode())
     return value if size <= _LARGEST_VALUE else f"[left out: {size:,} bytes are too many for one event]"
-
-
-def _encode(value: Any) -> bytes:
-    try:
-        return _quick_encode(value)
-    except UnicodeEncodeError:  # half an emoji, which JSON can hold as an escape
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
