@@ -174,7 +174,8 @@ def _in_order(options: Options, log: Log) -> Iterator[Result | Finding]:
             placed, result.output = result.output, []
             for checked, position in placed:
                 type = checked.kind and checked.type
-                yield from (_finding(position, type, *each) for each in order.check(checked.event()))
+                for breach in order.check(checked.event()):
+                    yield _finding(position, type, *breach)
         elif isinstance(result, InvalidEvent):
             position, type = result.position, result.shown_type
             order.forgive()

@@ -24,49 +24,50 @@ class Rules:
     def check(self, event: apex.StreamEvent) -> Iterator[Breach]:
         agent = vars(event).get("subagent_id") or None
         call = agent, vars(event).get("tool_call_id", "")
-        match event:
-            case apex.TextDeltaEvent():
+        # On the tag, since a class pattern costs a Python call for each model that it is not.
+        match event.type:
+            case "text-delta":
                 pass
-            case apex.ReasoningDeltaEvent() if agent not in self._reasoning:
+            case "reasoning-delta" if agent not in self._reasoning:
                 self._reasoning.add(agent)
                 yield breach("usually follows a reasoning-start", is_warning=True)
-            case apex.ReasoningStartEvent():
+            case "reasoning-start":
                 self._reasoning.add(agent)
-            case apex.ReasoningEndEvent():
+            case "reasoning-end":
                 self._reasoning.discard(agent)
-            case apex.ToolCallDeltaEvent() if call not in self._writing:
+            case "tool-call-delta" if call not in self._writing:
                 self._writing.add(call)
                 yield breach(
                     "usually lies between its call's start and complete", "/toolCallId", is_warning=True
                 )
-            case apex.ToolCallStartEvent():
+            case "tool-call-start":
                 self._writing.add(call)
                 self._tool_names.pop(call, None)
-            case apex.ToolCallCompleteEvent():
+            case "tool-call-complete":
                 self._writing.discard(call)
                 self._tool_names[call] = event.tool_name
-            case apex.ToolResultEvent():
+            case "tool-result":
                 self._writing.discard(call)
                 # After its result, the id is free for another tool.
                 if (called := self._tool_names.pop(call, event.tool_name)) != event.tool_name:
                     yield breach(
                         f"is {excerpt(event.tool_name)}, but the call was to {excerpt(called)}", "/toolName"
                     )
-            case apex.SubagentSpawnEvent():
+            case "subagent-spawn":
                 self._spawned.add(event.subagent_id)
-            case apex.SubagentCompleteEvent() if event.subagent_id not in self._spawned:
+            case "subagent-complete" if event.subagent_id not in self._spawned:
                 if self._doubts:
                     self._doubts -= 1
                     self._spawned.add(event.subagent_id)
                 else:
                     yield breach(f"{excerpt(event.subagent_id)} was never spawned", "/subagentId")
-            case apex.AppAnalysisProgressEvent() if event.completed_apps > event.total_apps:
+            case "app-analysis-progress" if event.completed_apps > event.total_apps:
                 yield breach(
                     f"is {event.completed_apps}, above totalApps ({event.total_apps})", "/completedApps"
                 )
-            case apex.TraceRecordEvent(record=apex.InitRecord() as record):
-                self._next_steps[agent, record.agent_id] = 0
-            case apex.TraceRecordEvent(record=apex.StepRecord() as record):
+            case "trace-record" if event.record.type == "init":
+                self._next_steps[agent, event.record.agent_id] = 0
+            case "trace-record" if (record := event.record).type == "step":
                 due = self._next_steps.get((agent, record.agent_id))
                 if due is not None:
                     self._next_steps[agent, record.agent_id] = record.step_index + 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,6 +12,8 @@ from ..runtime.explain import unknown_key
 from ..runtime.family import Family
 from .model import Anything, Contract, Node, Object, Reference, Tagged, children, holds, member
 from .modelling import contract_of
+
+_CONTAINERS = dict, list
 
 
 def unknown_keys(family: Family[Any], value: dict[str, Any], kind: Kind) -> Iterator[Problem]:
@@ -30,20 +32,18 @@ class _Search:
         self._fields = cache(self._find_fields)
 
     def within(self, leaf: Any, value: Any, path: tuple[str | int, ...]) -> Iterator[Problem]:
-        steps: Iterable[Any]
         if type(leaf) is Object and type(leaf.rest) is Anything:
-            declared = leaf.schema.declared
+            declared, fields = leaf.schema.declared, self._fields(leaf)
             for key in () if value.keys() <= declared.keys() else value:
                 if key not in declared and not leaf.schema.mentions(key):
                     yield unknown_key(pointer_to(path), key, declared)
-            steps = filter(fields.__contains__, value) if (fields := self._fields(leaf)) else ()
-        else:
-            steps = (
-                () if not self._reaches_object(leaf) else value if type(value) is dict else range(len(value))
-            )
-        for step in steps:
-            if isinstance(item := value[step], (dict, list)):
-                yield from self.within(self._leaf_of(member(leaf, step), item), item, (*path, step))
+            for key in value if fields else ():
+                if key in fields and isinstance(item := value[key], _CONTAINERS):
+                    yield from self.within(self._leaf_of(fields[key], item), item, (*path, key))
+        elif self._reaches_object(leaf):
+            for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+                if isinstance(item, _CONTAINERS):
+                    yield from self.within(self._leaf_of(member(leaf, step), item), item, (*path, step))
 
     def _leaf_of(self, node: Node, value: Any) -> Node:
         if type(node) is Tagged:
@@ -51,11 +51,11 @@ class _Search:
         *others, last = self._leaves(node)
         return next((leaf for leaf in others if holds(leaf, value)), last) if others else last
 
-    def _find_fields(self, leaf: Object) -> set[str]:
-        return {field.key for field in leaf.fields if self._reaches_object(field.node)}
+    def _find_fields(self, leaf: Object) -> dict[str, Node]:
+        return {field.key: field.node for field in leaf.fields if self._reaches_object(field.node)}
 
     def _find_object(self, node: Node) -> bool:
-        """A reference is taken to, since it may lead back here."""
+        """Any reference counts as one, since following it could lead back here."""
         return isinstance(node, Object | Reference) or any(map(self._reaches_object, children(node)))
 
 

@@ -37,7 +37,7 @@ class Parser:
     @property
     def position(self) -> Position:
         """Of the last outcome given."""
-        return Position(self._file, self._line, self._offset)
+        return tuple.__new__(Position, (self._file, self._line, self._offset))
 
     def feed(self, item: object) -> Iterator[Outcome]:
         if isinstance(item, bytes):

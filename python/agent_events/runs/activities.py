@@ -209,7 +209,7 @@ def time_of(stamp: str | float | None) -> datetime | None:
     try:
         if isinstance(stamp, str):
             time = datetime.fromisoformat(stamp)
-            return time if time.tzinfo else time.replace(tzinfo=UTC)
+            return time if time.tzinfo else datetime.combine(time, time.time(), UTC)  # `replace` is slow
         return None if stamp is None else _EPOCH + timedelta(milliseconds=stamp)
     except (ValueError, OverflowError):
         return None

@@ -10,7 +10,7 @@ from ..runtime.display import printable, shorten
 from ..runtime.errors import Code, Problem
 from ..runtime.events import Event, UnknownEvent, family_of
 from .activities import End
-from .records import Run, Step
+from .records import Run
 from .tracker import Stream, Tracker
 
 
@@ -38,22 +38,28 @@ class OrderCheck:
         self._tracker = Tracker()
         # Weak, so that a stream's rules go when the tracker lets go of it.
         self._rules: WeakKeyDictionary[Stream, Rules | None] = WeakKeyDictionary()
+        self._stream: Stream | None = None  # the latest event's
+        self._current: Rules | None = None  # that stream's
         self._early_doubts = 0  # unreadable events before the first readable one
         self._excused: Run | None = None  # the event after its latest could not be read, and may be its end
 
     def check(self, event: Event) -> Iterator[Breach]:
-        if isinstance(event, UnknownEvent):
+        if type(event) is UnknownEvent:
             return
         steps, stream = self._tracker.add(event), self._tracker.stream
-        if stream not in self._rules:
-            make = family.hooks.order if (family := family_of(event)) else None
-            self._rules[stream] = make() if make else None
-        if rules := self._rules[stream]:
+        if stream is not self._stream:
+            if stream not in self._rules:
+                make = family.hooks.order if (family := family_of(event)) else None
+                self._rules[stream] = make() if make else None
+            self._stream, self._current = stream, self._rules[stream]
+        if rules := self._current:
             for _ in range(self._early_doubts):
                 rules.forgive()
             yield from rules.check(event)
-        for run in self._cut_off(steps):
-            yield _cut_off_breach(f"a new run starts, and {_name(run) or 'the last one'} was cut off")
+        for step in steps:
+            if type(step.activity) is End and self._is_cut_off(step.run):
+                name = _name(step.run) or "the last one"
+                yield _cut_off_breach(f"a new run starts, and {name} was cut off")
         self._early_doubts, self._excused = 0, None
 
     def forgive(self) -> None:
@@ -63,12 +69,13 @@ class OrderCheck:
             rules.forgive()
 
     def close(self) -> Iterator[Breach]:
-        for run in self._cut_off(self._tracker.close()):
-            yield _cut_off_breach(f"{_name(run) or 'the run'} is cut off: the log stops here, before its end")
+        for step in self._tracker.close():
+            if type(step.activity) is End and self._is_cut_off(step.run):
+                name = _name(step.run) or "the run"
+                yield _cut_off_breach(f"{name} is cut off: the log stops here, before its end")
 
-    def _cut_off(self, steps: list[Step]) -> list[Run]:
-        ended = [step.run for step in steps if type(step.activity) is End]
-        return [run for run in ended if run.owes_end and not run.end and run is not self._excused]
+    def _is_cut_off(self, run: Run) -> bool:
+        return run.owes_end and not run.end and run is not self._excused
 
 
 def _name(run: Run) -> str | None:
