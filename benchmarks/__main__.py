@@ -16,6 +16,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="run only the rows that match it")
     parser.add_argument("--seed", type=int, default=0, help="for other inputs of the same kinds")
     parser.add_argument("--scale", action="store_true", help="measure growth instead; writes 1.3 GB")
+    parser.add_argument("--stock", action="store_true", help="count the stock generators' mistakes instead")
     parser.add_argument("--family", action="append", help="only this one; repeat for several")
     options = parser.parse_args()
     workloads = Workloads(options.seed)
@@ -29,7 +30,11 @@ def main() -> None:
 
             scale.report(workloads, Path(folder))
             return
-        from . import clients, library, processes
+        from . import clients, library, processes, stock
+
+        if options.stock:
+            stock.report(Path(folder))
+            return
 
         families = options.family or [*FAMILIES, *[OUTSIDE] * SETS.is_dir()]
         if OUTSIDE in families:

@@ -15,16 +15,15 @@ from .workloads import FAMILIES, Workloads, texts
 class Client(NamedTuple):
     """The last command prints lines of FAMILY WORKLOAD OUR_SECONDS PEER_SECONDS, for one pass over a file."""
 
-    target: float
     package: str
     commands: list[str]
 
 
 CLIENTS = {
-    "java": Client(2, "events", ["mvn -B -q compile dependency:copy-dependencies", "sh race.sh"]),
-    "typescript": Client(1, "typed-events", ["cd events && npm install", "npm install", "node bench.mjs"]),
-    "go": Client(5, "events", ["go mod tidy", "go run ."]),
-    "rust": Client(1.5, "events", [f"{shlex.quote(sys.executable)} peer_types.py", "cargo run --release"]),
+    "java": Client("events", ["mvn -B -q compile dependency:copy-dependencies", "sh race.sh"]),
+    "typescript": Client("typed-events", ["cd events && npm install", "npm install", "node bench.mjs"]),
+    "go": Client("events", ["go mod tidy", "go run ."]),
+    "rust": Client("events", [f"{shlex.quote(sys.executable)} peer_types.py", "cargo run --release"]),
 }
 
 
@@ -44,7 +43,6 @@ def race(language: str, workloads: Workloads, scratch: Path) -> None:
     for family, name, ours, peer in map(str.split, results.splitlines()):
         report(
             f"{language} parse, {family} {name}",
-            client.target,
             counts[family, name],
             float(ours),
             float(peer),

@@ -22,7 +22,7 @@ def engine(family: str) -> Callable[[bytes], bool]:
 
 
 @cache
-def stock_models(family: str) -> TypeAdapter[Any]:
+def stock_models(family: str, *, keeps_unknown_keys: bool = False) -> TypeAdapter[Any]:
     """What datamodel-code-generator makes of the bundle by itself, in a tagged union."""
     bundle, module = find_family(family).bundle, ModuleType(f"stock_{family}")
     with warnings.catch_warnings(action="ignore"):
@@ -32,6 +32,8 @@ def stock_models(family: str) -> TypeAdapter[Any]:
             output_model_type=generator.DataModelType.PydanticV2BaseModel,
             enum_field_as_literal=generator.LiteralType.All,
             collapse_root_models=True,
+            extra_fields="allow" if keeps_unknown_keys else None,
+            strict_nullable=True,
             formatters=[],
         )
     sys.modules[module.__name__] = module

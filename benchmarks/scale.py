@@ -11,12 +11,16 @@ from .workloads import Workloads, texts
 _COMMANDS = [
     "validate",
     "validate --order",
+    "convert --to jsonl",
     "convert --to sse",
+    "convert --to cloudevents",
+    "convert --to jsonl --redact",
+    "runs",
     "convert --to ag-ui",
     "show",
     "show --format json",
 ]
-_REPEATS = (8, 80)
+_REPEATS = (4, 40)
 
 
 def measure(command: str, *paths: Path) -> tuple[float, float]:
@@ -38,13 +42,13 @@ def report(workloads: Workloads, folder: Path) -> None:
         "one long text": texts([{"type": "text-delta", "text": "some more text "}] * 5000),
         "one long call": texts([start] + [piece] * 5000),
     }
-    print(f"\n{'ten times the input':<38}{'seconds':>12}{'then':>12}{'growth':>9}{'MB':>6}{'then':>6}")
+    print(f"\n{'ten times the input':<50}{'seconds':>12}{'then':>12}{'growth':>9}{'MB':>6}{'then':>6}")
     for name, lines in shapes.items():
         logs = [write_log(folder / f"{repeats}.jsonl", lines, repeats) for repeats in _REPEATS]
         for command in _COMMANDS:
             (short, little), (long, much) = (measure(command, log) for log in logs)
             times = f"{short:>12.2f}{long:>12.2f}{long / short:>8.1f}x"
-            print(f"{command + ', ' + name:<38}{times}{little:>6.0f}{much:>6.0f}")
+            print(f"{command + ', ' + name:<50}{times}{little:>6.0f}{much:>6.0f}")
 
     quarter = write_log(folder / "quarter.jsonl", mixed, 250_000_000 // sum(map(len, mixed)))
     whole = write_log(folder / "whole.jsonl", mixed, 1_000_000_000 // sum(map(len, mixed)))

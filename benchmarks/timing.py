@@ -29,7 +29,7 @@ class Race(NamedTuple):
                 strict=True,
             ),
         )
-        report(self.name, None, self.events, ours, peer)
+        report(self.name, self.events, ours, peer)
 
 
 def over(function: Callable[[Any], object], items: Iterable[Any]) -> Work:
@@ -47,9 +47,7 @@ def seconds(work: Work, clock: Callable[[], float]) -> float:
     return clock() - start
 
 
-def report(name: str, target: float | None, events: int, ours: float, peer: float) -> None:
-    verdict = "" if target is None else f"target {target:g}x" + " MISSED" * (round(peer / ours, 2) < target)
+def report(name: str, events: int, ours: float, peer: float) -> None:
     print(
-        f"{name:<50}{ours / events * 1e6:>12.2f}{peer / events * 1e6:>12.2f}{peer / ours:>8.2f}x  {verdict}",
-        flush=True,
+        f"{name:<50}{ours / events * 1e6:>12.2f}{peer / events * 1e6:>12.2f}{peer / ours:>8.2f}x", flush=True
     )

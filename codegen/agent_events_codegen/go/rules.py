@@ -43,13 +43,8 @@ class Rules:
         self._indexes: dict[Node, int] = {}
         self._pending: list[Node] = []
         bundle = contract.family.bundle
-        # A header may name just the start of a type.
-        names = dict.fromkeys(kind.type[:end] for kind in bundle.kinds for end in range(len(kind.type) + 1))
-        self.by_type = {
-            name: self._choice(kinds, bool(bundle.tag)) for name in names if (kinds := bundle.kinds_of(name))
-        }
-        untyped = [kind for kind, event in contract.events.items() if bundle.tag not in event.schema.required]
-        self.untyped = self._choice(untyped, True) if untyped else None
+        self.by_type = {name: self._choice(kinds, bool(bundle.tag)) for name, kinds in bundle.by_type.items()}
+        self.untyped = self._choice(bundle.untagged, True) if bundle.untagged else None
         for struct in types.structs:
             self.index(struct)
         for node in self._pending:

@@ -100,17 +100,12 @@ class Declarations:
                 return java.decoder(node)
             return union(replace(node, tag=bundle.tag), map(root, node.branches))
 
-        starts = dict.fromkeys(kind.type[:end] for kind in events for end in range(len(kind.type) + 1))
         groups: dict[str | None, list[Object]] = {
             start: [events[kind] for kind in kinds]
-            for start in starts
-            if (kinds := bundle.kinds_of(start)) and [kind.type for kind in kinds] != [start]
+            for start, kinds in bundle.by_type.items()
+            if [kind.type for kind in kinds] != [start]
         }
-        groups[None] = [
-            each
-            for each in events.values()
-            if not any(f.required for f in each.fields if f.key == bundle.tag)
-        ]
+        groups[None] = [events[kind] for kind in bundle.untagged]
         return {
             "kinds": list_of(
                 f"new Kinds.Kind({literal(kind.type)}, {java.boxed(event)}.class, {java.decoder(event)})"

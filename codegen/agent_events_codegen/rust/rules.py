@@ -60,15 +60,10 @@ class Rules:
 
     def groups(self) -> dict[str, str]:
         """The events that each name stands for. A caller may name several by the start of their types."""
-        bundle = self._contract.family.bundle
-        starts = dict.fromkeys(kind.type[:end] for kind in bundle.kinds for end in range(len(kind.type) + 1))
-        return {name: self._group(kinds) for name in starts if (kinds := bundle.kinds_of(name))}
+        return {name: self._group(kinds) for name, kinds in self._contract.family.bundle.by_type.items()}
 
     def untyped(self) -> str:
-        tag, events = self._contract.family.tag, self._contract.events.items()
-        return self._group(
-            [k for k, event in events if not any(f.key == tag and f.required for f in event.fields)]
-        )
+        return self._group(self._contract.family.bundle.untagged)
 
     def of(self, node: Node) -> str:
         node = self._contract.resolve(node)

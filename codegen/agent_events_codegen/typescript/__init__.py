@@ -85,14 +85,7 @@ def _modules(contract: Contract) -> dict[str, str]:
 def _groups(contract: Contract, shapes: Shapes) -> Iterator[Group]:
     """Those that are not just one event of that type. The start of a type may name several."""
     bundle, events = contract.family.bundle, contract.events
-    starts = dict.fromkeys(kind.type[:end] for kind in events for end in range(len(kind.type) + 1))
-    groups: dict[str | None, list[Kind]] = {start: bundle.kinds_of(start) for start in starts}
-    groups[None] = [
-        kind
-        for kind, event in events.items()
-        if not any(each.required and each.key == bundle.tag for each in event.fields)
-    ]
-    for type, kinds in groups.items():
+    for type, kinds in [*bundle.by_type.items(), (None, bundle.untagged)]:
         if kinds and [kind.type for kind in kinds] != [type]:
             yield Group(type, [kind.name for kind in kinds], shapes.tag(events[kind] for kind in kinds))
 

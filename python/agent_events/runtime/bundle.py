@@ -62,7 +62,7 @@ class Bundle:
         return tuple(dict.fromkeys(events(self.document)))
 
     def kinds_of(self, type: str) -> list[Kind]:
-        return self._by_type.get(type, [])
+        return self.by_type.get(type, [])
 
     def kind_of(self, value: Any, type: str | None = None) -> Kind | None:
         """The verdict on a value that obeys the text rules: which event it is, or None if it is invalid."""
@@ -113,7 +113,13 @@ class Bundle:
         return cache(lambda name: self.definition(name).engine)
 
     @cached_property
-    def _by_type(self) -> dict[str, list[Kind]]:
+    def untagged(self) -> list[Kind]:
+        """The events that a value with no tag may be."""
+        return [kind for kind in self.kinds if self.tag not in self.definition(kind.name).required]
+
+    @cached_property
+    def by_type(self) -> dict[str, list[Kind]]:
+        """The events that each name stands for."""
         by_type: dict[str, list[Kind]] = {}
         for kind in self.kinds:
             by_type.setdefault(kind.type, []).append(kind)

@@ -33,7 +33,7 @@ def explain(bundle: Bundle, value: Any, raw: object, type: str | None, family: s
     named = value.get(bundle.tag) if type is None and isinstance(value, dict) else type
     kinds = bundle.kinds_of(named) if isinstance(named, str) else []
     if not kinds and isinstance(value, dict) and type is None and bundle.tag not in value:
-        kinds = [kind for kind in bundle.kinds if bundle.tag not in bundle.definition(kind.name).required]
+        kinds = bundle.untagged
     if not kinds or not isinstance(value, dict):
         return explain_type(value, raw, [kind.type for kind in bundle.kinds], family, bundle.tag, type)
     schemas = [bundle.definition(kind.name) for kind in kinds]
