@@ -151,6 +151,22 @@ def test_a_run_that_the_user_stops_is_cancelled(way):
     finish(main())
 
 
+def test_a_timeout_in_the_loops_body_cancels_the_workflow_by_itself():
+    async def main():
+        handler, _ = talk("a")
+        run = follow(handler)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as timeout:
+                async for _ in run.stream_events():
+                    timeout.reschedule(0)
+                    await asyncio.sleep(60)
+        while not handler.is_done():
+            await asyncio.sleep(0.001)
+        assert (await run).outcome == "cancelled"
+
+    finish(main())
+
+
 def test_closing_at_the_result_does_not_repeat_it():
     async def main():
         handler, let_finish = talk()

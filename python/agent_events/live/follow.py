@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import weakref
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Generator, Iterable
 from functools import partial
 from typing import Any, Self
@@ -49,6 +50,7 @@ class Run:
         self._loop_ended = asyncio.Event()
         self._is_over = False
         self._is_closed = False
+        self._loop_was_cancelled = False
         self._closing = asyncio.Lock()
         self._failure: Exception | None = None
 
@@ -106,8 +108,13 @@ class Run:
         finally:
             self._loops.remove(task)
             self._loop_ended.set()
-            if task and task.cancelling():  # in the loop's body, where `_next` does not see it
+            self._note_exit(task)
+            if self._loop_was_cancelled:  # in its body, where `_next` does not see it
                 await self._close()
+
+    def _note_exit(self, task: asyncio.Task[Any] | None) -> None:
+        """asyncio closes a loop's generator a moment too late: by then a timeout has uncancelled the task."""
+        self._loop_was_cancelled |= bool(task and task.cancelling())
 
     async def _wait_for_other_loops(self) -> None:
         while self._loops and self._loops[0] is not asyncio.current_task():
@@ -198,7 +205,9 @@ class _Stream:
         self._run = run
 
     def __aiter__(self) -> AsyncIterator[Event]:
-        return self._run._loop()
+        loop = self._run._loop()
+        weakref.finalize(loop, self._run._note_exit, asyncio.current_task())
+        return loop
 
     async def __anext__(self) -> Event:
         if event := await self._run._next():
