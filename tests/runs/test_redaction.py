@@ -12,7 +12,7 @@ from agent_events import dumps, read
 from agent_events.contract.naming import find_family
 from agent_events.runs.redaction import Redactor
 from agent_events.testing import event_dicts
-from common import FAMILIES, LOGS, delta, invoke, jsonl, panda, run
+from common import FAMILIES, LOGS, delta, examples, invoke, jsonl, panda, run
 
 TEXT = {"type": "string"}
 ORDER = TEXT | {"pattern": "^ord_[0-9a-f]{8}$"}
@@ -203,6 +203,13 @@ def test_the_words_of_a_mappers_helpers_are_kept_too():
     more = {"session_id": "s", "uuid": "u", "parent_tool_use_id": None}
     task, done = map(json.loads, redacted(jsonl(task | more, done | more)).splitlines())
     assert (task["task_type"][-6:], done["tool_use_result"]) == (" agent", {"status": "completed"})
+
+
+def test_a_word_is_kept_only_as_the_mapper_would_match_it():
+    call = {"type": "tool_use", "id": "1", "name": "Agent", "input": {"Status": 1, "status": "succeeded"}}
+    line = examples("claude_code", "assistant")[0]
+    out = redacted(jsonl(line | {"message": line["message"] | {"content": [call]}}))
+    assert not re.search(b"Agent|Status|succeeded", out)
 
 
 def test_ids_stay_consistent_and_streamed_text_is_no_cipher():

@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol
 from ..runtime.errors import InvalidEvent
 from ..runtime.jsontext import load
 
-_MESSAGE_KEYS = ("message", "error", "reason", "name")
+MESSAGE_KEYS = ("message", "error", "reason", "name")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -120,13 +120,17 @@ class ToolCall(Activity):
 
 @dataclass(slots=True)
 class ToolResult(Activity):
-    """A call may have none, or several. The call itself may not have been seen."""
+    """A call may have none, or several. The call itself may not have been seen.
+
+    One that `corrects` takes the place of the call's last result, as where a failure is only told afterwards.
+    """
 
     id: str
     name: str | None = None
     result: Any = None
     failed: bool = False
     seconds: float | None = None
+    corrects: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.failed:  # then it can be a raw error object
@@ -200,7 +204,7 @@ class Other(Activity):
 def message_of(error: Any) -> str:
     """What can be shown of an error. The rest of an error object can hold prompts and credentials."""
     while isinstance(error, dict):
-        error = next((error[key] for key in _MESSAGE_KEYS if error.get(key)), None)
+        error = next((error[key] for key in MESSAGE_KEYS if error.get(key)), None)
     return error if isinstance(error, str) and error else "an error with no message"
 
 

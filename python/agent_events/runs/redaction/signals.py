@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import NamedTuple
 
-from .. import activities
+from ..activities import MESSAGE_KEYS
 
 _TAG = re.compile("</?[a-z_]+>")
 _WORD = re.compile("[A-Za-z_-]{1,40}")
@@ -18,11 +18,16 @@ _FLAGS = ("true", "false", "yes", "no", "0", "1")
 
 
 class Signals(NamedTuple):
-    words: frozenset[str]  # in lower case
+    keys: frozenset[str]
+    words: frozenset[str]
+    ignores_case: bool
     markup: re.Pattern[str] | None  # splits a text at tags such as <error>
     prefixes: list[str]  # what it gives to `startswith`, the longest first
     suffixes: list[str]  # and to `endswith`
     phrases: list[str]  # what it looks for with `in`
+
+    def is_word(self, text: str) -> bool:
+        return text in self.words or text.lower() in (self.words if self.ignores_case else _FLAGS)
 
 
 def signals_of(mapper: object) -> Signals:
@@ -38,8 +43,11 @@ def signals_of(mapper: object) -> Signals:
                 phrases.add(phrase)
     literals = _literals(nodes)
     tags = "|".join(set(_TAG.findall(" ".join(literals))))
+    words = frozenset([*filter(_WORD.fullmatch, literals), *_FLAGS])
     return Signals(
-        frozenset([*(each.lower() for each in literals if _WORD.fullmatch(each)), *_FLAGS]),
+        words.union(MESSAGE_KEYS),
+        words,
+        any(isinstance(node, ast.Attribute) and node.attr in ("lower", "casefold") for node in nodes),
         re.compile(f"({tags})") if tags else None,
         sorted(edges["startswith"], key=len, reverse=True),
         sorted(edges["endswith"], key=len, reverse=True),
@@ -48,7 +56,7 @@ def signals_of(mapper: object) -> Signals:
 
 
 def _modules_of(mapper: object) -> set[ModuleType]:
-    """Its own, the activities', and those of its package whose code it imports."""
+    """Its own, and those of its package whose code it imports."""
     if mapper is None or (home := inspect.getmodule(mapper)) is None:
         return set()
     helpers = [
@@ -57,7 +65,7 @@ def _modules_of(mapper: object) -> set[ModuleType]:
     siblings = [
         each for each in helpers if each and home.__package__ and each.__package__ == home.__package__
     ]
-    return {home, activities, *siblings}
+    return {home, *siblings}
 
 
 def _nodes_of(module: ModuleType) -> Iterator[ast.AST]:

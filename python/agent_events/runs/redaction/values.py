@@ -54,7 +54,7 @@ class Values:
             member = schema.declared.get(key) or schema.member(key)
             if key not in named and _DURATION_KEY.search(key) and _is_free(member) and not self.keeps_shape:
                 continue  # a view would show its stand-in as a measurement
-            if key in named or key.lower() in self.signals.words:
+            if key in named or key in self.signals.keys:
                 result[key] = self.redact(item, member, key)
             elif self.keeps_shape or not _is_free(member):
                 result[self._key(key, schema)] = self.redact(item, member)
@@ -80,15 +80,16 @@ class Values:
         return [REDACTED] if value and not result else result
 
     def _has_signal(self, item: Any) -> bool:
-        words = item if isinstance(item, dict) else [item] if isinstance(item, str) else ()
-        return any(word.lower() in self.signals.words for word in words)
+        if isinstance(item, dict):
+            return not self.signals.keys.isdisjoint(item)
+        return isinstance(item, str) and self.signals.is_word(item)
 
     def _string(self, text: str, schema: Subschema, key: str) -> str:
         patterns = list(schema.each("pattern").values())
         is_streamed = _STREAMED.fullmatch(key) and not self.keeps_shape
         if (
             not text
-            or (text.lower() in self.signals.words and not is_streamed)
+            or (self.signals.is_word(text) and not is_streamed)
             or any(text in re.split("[\\^$|():?]", each) for each in patterns)  # a choice that it spells out
             or (_TIME.fullmatch(text) and (patterns or _TIME_KEY.search(key)))
         ):
