@@ -15,7 +15,7 @@ from agent_events.runs.order import OrderCheck
 from agent_events.runs.timeline import Timeline
 from agent_events.runs.tracker import Tracker
 from agent_events.runtime.envelope import Envelope
-from common import EVENT_TYPES, delta, examples, panda
+from common import EVENT_TYPES, LOGS, delta, examples, panda
 
 NOON = datetime(2026, 5, 1, 12, tzinfo=UTC)
 START = {"type": "StartEvent"}
@@ -186,3 +186,8 @@ def test_memory_is_flat(part, make):
         gc.collect()
         held.append(sys.getallocatedblocks())
     assert held[1] - held[0] < 500
+
+
+def test_a_time_in_the_middle_of_a_run_is_not_its_start():
+    timed = summarize(LOGS / "claude_code.jsonl").per_run[0]
+    assert (timed.started, timed.latest_time is not None, timed.seconds is not None) == (None, True, True)

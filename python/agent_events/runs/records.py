@@ -94,7 +94,8 @@ class Run:
     invalid: int = 0
     call_count: int = 0
     failed_calls: int = 0
-    started: datetime | None = None
+    first_time: datetime | None = None
+    starts_untimed: bool = field(default=False, repr=False)  # the event that marks its start has no time
     ended: datetime | None = None  # the latest time, once a second event has had one
     usage: TokenUsage = field(default_factory=TokenUsage, repr=False)
     owes_end: bool = field(default=False, repr=False)
@@ -127,11 +128,16 @@ class Run:
         return self.end.structured_output if isinstance(self.end, End) else None
 
     @property
+    def started(self) -> datetime | None:
+        """None where the log's first time for this run lies somewhere in its middle."""
+        return None if self.starts_untimed else self.first_time
+
+    @property
     def seconds(self) -> float | None:
         """The duration that the log states, or else the span of its times."""
         if isinstance(self.end, End) and self.end.seconds is not None:
             return self.end.seconds
-        return seconds_between(self.started, self.ended)
+        return seconds_between(self.first_time, self.ended)
 
     @property
     def steps(self) -> int | None:
@@ -139,7 +145,7 @@ class Run:
 
     @property
     def latest_time(self) -> datetime | None:
-        return self.ended or self.started
+        return self.ended or self.first_time
 
     @property
     def root(self) -> Agent:

@@ -84,6 +84,8 @@ class Tracker:
         run.events += 1
         if latest and run.number:
             _note_time(run, latest)
+        elif run.owes_end and not run.first_time:
+            run.starts_untimed = True
         return steps
 
     def add_invalid(self) -> None:
@@ -184,10 +186,10 @@ def _last_run(stream: Stream) -> Run:
 
 
 def _note_time(run: Run, time: datetime) -> None:
-    if run.started is None:
-        run.started = time
-    elif time < run.started:
-        run.started, run.ended = time, run.latest_time
+    if run.first_time is None:
+        run.first_time = time
+    elif time < run.first_time:
+        run.first_time, run.ended = time, run.latest_time
     elif run.ended is None or time > run.ended:
         run.ended = time
 
