@@ -9,7 +9,7 @@ from pydantic_ai.ui.ag_ui import AGUIAdapter
 
 from agent_events import ag_ui, read, summarize, validate
 from agent_events.activities import Outcome
-from common import LOGS, finish, jsonl
+from common import LOGS, finish, invoke, jsonl
 
 IDS = {"threadId": "thread", "runId": "run"}
 START, FINISH = {"type": "RUN_STARTED", **IDS}, {"type": "RUN_FINISHED", **IDS}
@@ -84,6 +84,50 @@ def test_only_the_assistants_words_are_the_agents_text():
         START, said("question", messageId="a", role="user"), said("answer", messageId="b"), history, FINISH
     )
     assert only.text == "answer"
+
+
+def snapshot(*messages):
+    return event("MESSAGES_SNAPSHOT", messages=list(messages))
+
+
+def message(id, role, content="", **fields):
+    return {"id": id, "role": role, "content": content, **fields}
+
+
+LOOK = {"id": "c", "type": "function", "function": {"name": "look", "arguments": '{"at": 1}'}}
+THREAD = [
+    message("1", "assistant", "of an earlier turn"),
+    message("2", "user", "question"),
+    message("3", "assistant", "one moment", toolCalls=[LOOK]),
+    message("4", "tool", toolCallId="c", error="too dark"),
+    message("5", "assistant", "sorry"),
+]
+
+
+def test_what_only_a_snapshot_tells_is_counted_once():
+    first, second = runs(
+        *(START, snapshot(*THREAD[:3]), snapshot(*THREAD), FINISH),
+        *(START, snapshot(*THREAD, message("6", "assistant", "and more")), FINISH),
+    )
+    assert (first.text, second.text, second.tool_calls) == ("one moment\nsorry", "and more", [])
+    assert [(each.arguments, each.results, each.failed) for each in first.tool_calls] == [
+        ({"at": 1}, ["too dark"], True)
+    ]
+    assert runs(START | {"input": IDS | {"messages": THREAD}}, snapshot(*THREAD), FINISH)[0].text == ""
+
+
+def test_a_snapshot_adds_only_the_result_to_what_was_streamed():
+    call = event("TOOL_CALL_CHUNK", toolCallId="c", toolCallName="look", delta="{}")
+    [only] = runs(START, call, said("sorry", messageId="renamed later"), snapshot(*THREAD), FINISH)
+    assert (only.text, [each.results for each in only.tool_calls]) == ("sorry", [["too dark"]])
+
+
+def test_a_failure_that_is_told_afterwards_does_not_repeat_the_result():
+    _, sse = pydantic_ai_run(ModelRetry("no such port"))
+    assert [len(each.results) for each in summarize(sse).tool_calls] == [1, 1]
+    for flags in [], ["--compact"]:
+        out = invoke("show", "-", *flags, stdin=sse)[1]
+        assert (out.count("no such port"), out.count(") failed") + out.count("sea_state failed")) == (1, 1)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ FILES = sorted(LOGS.iterdir()) + sorted(SHARED.glob("recordings/*/*"))
 
 
 def story(events):
-    """With no ids, which the export makes anew. A sub-agent that starts twice is two in AG-UI."""
+    """With no ids, which the export makes anew."""
     return [
         {
             "outcome": each.outcome,
@@ -51,6 +51,34 @@ def test_any_stream_that_ag_ui_allows():
         # A stream that gives one id to both chunks and other events is seldom one that can be finished.
         *_, allowed = random_streams(rng, chunk_mark="'")
         check(allowed)
+
+
+def test_a_sub_agent_that_starts_again_comes_back_as_one():
+    log = []
+    for text in "abc":
+        log += [
+            {"type": "subagent-spawn", "subagentId": "w", "input": {}},
+            {"type": "text-delta", "subagentId": "w", "text": text},
+            {"type": "subagent-complete", "subagentId": "w", "status": "completed"},
+        ]
+    [worker] = summarize(there_and_back(read(log))).root.children
+    assert (worker.text, worker.status) == ("abc", "completed")
+
+
+def test_a_snapshot_may_give_an_open_call_to_another_agent():
+    sub, ids = {"subagentRunId": "s"}, {"threadId": "t", "runId": "r"}
+    call = {"id": "c", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+    log = [
+        {"type": "RUN_STARTED", **ids},
+        {"type": "SUBAGENT_STARTED", "name": "n", **sub},
+        {"type": "TOOL_CALL_START", "toolCallId": "c", "toolCallName": "f", **sub},
+        {"type": "TOOL_CALL_ARGS", "toolCallId": "c", "delta": "{}", **sub},
+        {"type": "MESSAGES_SNAPSHOT", "messages": [{"id": "m", "role": "assistant", "toolCalls": [call]}]},
+        {"type": "TOOL_CALL_END", "toolCallId": "c"},
+        {"type": "SUBAGENT_FINISHED", **sub},
+        {"type": "RUN_FINISHED", **ids},
+    ]
+    check(list(read(log)))
 
 
 def test_a_secret_is_masked_when_other_events_come_between_its_chunks():

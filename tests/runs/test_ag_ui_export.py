@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_events import ag_ui, read, schema
-from common import panda
+from common import invoke, jsonl, panda
 
 SECRET = "planted-marker"
 START = {"type": "StartEvent"}
@@ -350,3 +350,10 @@ def test_the_command_goes_on_past_an_invalid_event():
     events = [json.loads(frame.removeprefix(b"data: ")) for frame in done.stdout.split(b"\n\n")[:-1]]
     assert fields(events, "TEXT_MESSAGE_CONTENT", "delta") == ["a", "b"]
     assert (events[-1]["type"], done.returncode) == ("RUN_FINISHED", 1)
+
+
+def test_a_log_of_only_invalid_events_does_not_look_finished():
+    status, out, _ = invoke(
+        "convert", "-", "--to", "ag-ui", stdin=jsonl({"type": "error"}, {"type": "RUN_ERROR"})
+    )
+    assert (status, [event.type for event in read(out.encode())]) == (1, ["RUN_STARTED", "RUN_ERROR"])

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..runs import activities as do
 from . import generated as ag
+from .snapshots import Snapshots, text_of
 from .streams import Move, Recent, Step, Stream, Streams
 
 # Pydantic AI says how a call ended only after its result, as plain JSON in an "encrypted" value.
@@ -21,6 +22,8 @@ class Mapper:
         self._streams = Streams()
         self._opened: Recent[tuple[Stream, str], Move] = Recent()  # later events need not name the agent
         self._last_result: tuple[str, do.ToolResult] | None = None
+        self._snapshots = Snapshots()
+        self._first_ids: Recent[str | None, str] = Recent()  # of the sub-agents that were started again
 
     def __call__(self, event: ag.StreamEvent) -> list[do.Activity]:
         moves = [move for move in self._streams.moves(event) if isinstance(move, Move)]
@@ -33,6 +36,11 @@ class Mapper:
         time = do.time_of(event.timestamp)
         for activity in activities:
             activity.time = activity.time or time
+            self._snapshots.note(activity)
+            if self._first_ids:
+                activity.agent = self._first_ids.get(activity.agent, activity.agent)
+                if type(activity) is do.SubAgent:
+                    activity.id = self._first_ids.get(activity.id, activity.id)
         return activities
 
     def _move(self, move: Move) -> Iterator[do.Activity]:
@@ -60,12 +68,19 @@ class Mapper:
         match event:
             case ag.RunStartedEvent():
                 self._opened.clear()
+                self._first_ids.clear()
                 self._last_result = None
+                self._snapshots.start(event.input.messages if event.input else ())
                 yield do.Start(event.run_id)
+            case ag.MessagesSnapshotEvent():
+                self._snapshots.keep(event.messages)
             case ag.RunFinishedEvent():
+                yield from self._snapshots.untold()
                 yield from map(_usage, event.usage or ())
                 yield do.End(*_outcome(event), event.result)
             case ag.RunErrorEvent():
+                if event.code != "cut_off":  # then the snapshot may be ahead of what was yet to be streamed
+                    yield from self._snapshots.untold()
                 yield from map(_usage, event.usage or ())
                 yield do.End(
                     do.Outcome.CUT_OFF if event.code == "cut_off" else do.Outcome.FAILED, event.message
@@ -83,7 +98,7 @@ class Mapper:
             case ag.ReasoningEncryptedValueEvent() if self._last_result and _reports_failure(event):
                 message_id, result = self._last_result
                 if message_id == event.entity_id:
-                    yield replace(result, failed=True)
+                    yield replace(result, failed=True, corrects=True)
             case ag.StepStartedEvent() | ag.StepFinishedEvent():
                 finished = isinstance(event, ag.StepFinishedEvent)
                 yield do.Phase(
@@ -91,6 +106,8 @@ class Mapper:
                 )
             case ag.SubagentStartedEvent():
                 id, parent = event.subagent_run_id, event.parent_subagent_run_id
+                if earlier := _text_note(event, "restarts"):
+                    self._first_ids[id] = self._first_ids.get(earlier, earlier)
                 yield do.SubAgent(id, "running", event.name, event.parent_tool_call_id, agent=parent)
             case ag.SubagentFinishedEvent():
                 unknown = (
@@ -127,11 +144,8 @@ def _usage(usage: ag.TokenUsage) -> do.Usage:
 
 
 def _content(event: ag.ToolCallResultEvent) -> Any:
-    if isinstance(event.content, str):
-        return do.decoded(event.content) if _note(event, "json") else event.content
-    return "\n".join(
-        part.text if isinstance(part, ag.TextPart) else f"[{part.type}]" for part in event.content
-    )
+    text = text_of(event.content)
+    return do.decoded(text) if _note(event, "json") else text
 
 
 def _reports_failure(event: ag.ReasoningEncryptedValueEvent) -> bool:

@@ -64,20 +64,24 @@ class LiveEvents:
     def of(
         self, source: Log, *, raise_cut: bool = False, on_invalid: Callable[[], None] | None = None
     ) -> Iterator[Event]:
-        """With `raise_cut`, input that is cut off also raises `InvalidEvent`."""
-        cuts: list[InvalidEvent] = []
+        """With `raise_cut`, input that is cut off or wholly invalid also raises `InvalidEvent`."""
+        cut: InvalidEvent | None = None
+        last: InvalidEvent | None = None
+        event = None
         click.get_current_context().meta[CURRENT_LOG] = source.name
 
         def report(error: InvalidEvent) -> None:
-            self.report(source, error)
+            nonlocal cut, last
+            self.report(source, last := error)
             if on_invalid:
                 on_invalid()
-            if raise_cut and error.problems[0].code is Code.CUT_OFF:
-                cuts.append(error)
+            if error.problems[0].code is Code.CUT_OFF:
+                cut = error
 
-        yield from read(_flushing(source.chunks()), family=self._family, on_invalid=report)
-        if cuts:
-            raise cuts[0]
+        for event in read(_flushing(source.chunks()), family=self._family, on_invalid=report):
+            yield event
+        if raise_cut and (fault := cut if event else last):
+            raise fault
 
     def report(self, source: Log, error: InvalidEvent) -> None:
         self.exit_status = 1

@@ -88,6 +88,8 @@ class Progress:
         call.seconds = seconds_between(call.started, call.ended) if result.seconds is None else result.seconds
         self._unanswered[result.agent].pop(call, None)
         if self._details:
+            if result.corrects:
+                del call.results[-1:]
             call.results.append(result.result)
 
     def _find_call(

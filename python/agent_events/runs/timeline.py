@@ -124,6 +124,8 @@ class Timeline:
         match step.activity:
             case do.ToolCall(arguments=arguments):
                 return f"> {name} {self._preview(arguments)}", "cyan"
+            case do.ToolResult(failed=True, corrects=True) if not self._compact:  # its text has been shown
+                return f"! {name} failed with that result", "red"
             case do.ToolResult(failed=True, result=result):
                 return f"< {name}{took} failed: {self._preview(result)}", "red"
             case do.ToolResult(result=result) if not self._compact:

@@ -80,6 +80,9 @@ class Relay(RunWriter):
                     )
         if self._unannounced is not call:
             yield from self._announce()
+        if kind == "MESSAGES_SNAPSHOT":  # it can give a call to another agent, before our late pieces go out
+            for pieces in self._arguments.values():
+                pieces[:] = [without(piece, "subagentRunId") for piece in pieces]
         if call in self._chunks:
             self._chunks[call].append(event if call is self._unannounced else event | {"toolCallId": call.id})
         elif call:

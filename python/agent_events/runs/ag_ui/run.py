@@ -118,8 +118,9 @@ class RunWriter:
         self._finished.pop(sub.id, None)
         agent = self._agents.setdefault(sub.id, AgentWriter(self._ids, {}, self._shown))
         yield from agent.end_message()  # of an earlier invocation
-        agent.owner = {"subagentRunId": next(self._ids)}
         links = {name: id for name, id in links.items() if id}
+        links |= metadata(restarts=agent.owner.get("subagentRunId"))  # AG-UI lets an id start only once
+        agent.owner = {"subagentRunId": next(self._ids)}
         yield {"type": "SUBAGENT_STARTED", **agent.owner, "name": self._shown(sub.name) or sub.id, **links}
 
     def _stop(self, sub: do.SubAgent) -> Iterator[AgUiEvent]:
