@@ -151,3 +151,14 @@ def test_damage_in_a_long_line_says_how_far_it_reaches():
 def test_damage_past_the_size_limit_says_how_far_it_reaches():
     _, [error] = read_all([b'[%b,{"a":"' % A, *[b"x" * 2**20] * 65, b"},%b]" % B])
     assert "to the end of line 1" in str(error)
+
+
+def test_a_hole_larger_than_any_event_is_named():
+    events, [error] = read_all([A + b"\n", *[bytes(2**20)] * 65, B])
+    assert (events, "NUL bytes" in str(error)) == ([delta("a"), delta("b")], True)
+
+
+@pytest.mark.parametrize("bad_lines", [1, 2, 3])
+def test_events_over_several_lines_are_read_after_damage(bad_lines):
+    events, errors = read_all(b'{"cut\n' * bad_lines + (A.replace(b",", b",\n") + b"\n") * 3)
+    assert (events, len(errors)) == ([delta("a")] * 3, bad_lines)

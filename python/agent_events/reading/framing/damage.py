@@ -56,16 +56,13 @@ def skip_damage(
     size = found.end() if found else len(data)
     fault = fault or (Fault.UNCLOSED if size > MAX_EVENT_BYTES else None)
     text = buffer.copy(min(size, HEAD_BYTES) if fault else size).rstrip()
-    text, last_line = (
-        text.removesuffix(b"," * (offset is not None)),
-        buffer.line + data.count(b"\n", 0, size - 1),
-    )
+    text = text if offset is None else text.removesuffix(b",")
+    last_line = buffer.line + data.count(b"\n", 0, size - 1)
     buffer.drop(size)
-    if fault or 0 in text:
-        yield (fault or Fault.NUL).at(text, line, offset, last_line)
-    elif ("truncated" in syntax_error(text) or b"data".startswith(text)) and not (
-        yield from buffer.skip_blank()
-    ):
+    may_be_cut = "truncated" in syntax_error(text) or b"data".startswith(text)
+    if fault := Fault.NUL if 0 in text and not binary else fault:
+        yield fault.at(text, line, offset, last_line)
+    elif may_be_cut and not (yield from buffer.skip_blank()):
         yield Fault.CUT_EVENT.at(text, line, offset)
     elif re.match(rb'(?!#|//)[^{"\n]++\{\s*"', text) and syntax_error(text):
         yield Fault.PREFIX.at(text, line, offset)

@@ -14,7 +14,7 @@ from .values import Values
 _PIECE_BYTES = 256 * 1024  # the most that is copied at once
 # Tells an array from a log line such as "[INFO] started" or "[12:00:01] started".
 _ARRAY = re.compile(rb'\[[ \t]*+(?:[{\[\]"/,\n]|\0{4}|(?:-?[0-9][0-9.eE]*|true|false|null|NaN)\s*,)')
-_ARRAY_TOLD = re.compile(rb'[{\[\]",\n]')
+_TOLD = re.compile(rb'[{\[\]",\n]')  # one of these settles that
 
 
 class Framer:
@@ -55,17 +55,13 @@ class Framer:
             if byte == b"{":
                 is_likely = layout == "objects" and values.margin is None and scanned < buffer.line
                 if is_likely and (yield from _read_lines(buffer)):
-                    values.is_wary = False
+                    values.failures = 0
                 else:
                     scanned = buffer.line
                     yield from values.read()
-                layout, self._is_after_line = "objects", values.margin is None and not values.is_wary
+                layout, self._is_after_line = "objects", values.margin is None and not values.failures
             # An array among objects or SSE blocks is one bad event, and no list of events.
-            elif (
-                byte == b"["
-                and layout == "unknown"
-                and _ARRAY.match((yield from buffer.peek(64, _ARRAY_TOLD)))
-            ):
+            elif byte == b"[" and layout == "unknown" and _ARRAY.match((yield from buffer.peek(64, _TOLD))):
                 yield from values.read_array()
             elif byte == b",":
                 buffer.drop(1)

@@ -13,7 +13,7 @@ for _ in range(6):  # most values are passed over in one match
     _BALANCED = rb"%b|[{\[](?:%b)*+[}\]]" % (_FLAT, _BALANCED)
 _IN_STRING = re.compile(_STRING, re.DOTALL)
 _IN_BRACKETS = re.compile(rb"(?:%b)*+" % _BALANCED, re.DOTALL)
-_FIRST_KEY = re.compile(rb"\{[ \t]*\n(?:[ \t]*\n)*+([ \t]{0,99}+)[^{]")
+_FIRST_KEY = re.compile(rb"\{(?:[ \t]*\n)++([ \t]*+)[^{]")
 _AFTER_SCALAR = re.compile(rb'[\s,\]{"\0]')
 # By what came last in an array, and what comes next, if anything does. `}` stands for a whole element.
 _MISPLACED = {
@@ -28,18 +28,20 @@ class Values:
     def __init__(self, buffer: Buffer) -> None:
         self._buffer = buffer
         self.margin: int | None = None  # if the last object was indented, a column short of its keys
-        self.is_wary = False  # after damage, or else each of many open lines would be scanned to the last
+        self.failures = 0  # in a row
 
     def read(self, offset: int | None = None) -> Reading[bool]:
         """Reads the value that starts the buffer. Returns whether it was whole."""
         buffer, data, line = self._buffer, self._buffer.data, self._buffer.line
         size, is_huge = yield from self._scan()
         if data.startswith(b"{"):
-            self.margin = max(len(key[1]) - 1, 0) if (key := _FIRST_KEY.match(data)) else None
+            first_key = _FIRST_KEY.match(data, 0, HEAD_BYTES)
+            self.margin = max(len(first_key[1]) - 1, 0) if first_key else None
         is_one_line = data.find(b"\n", 0, size) < 0 and data.find(0, 0, size) < 0
         # Brackets that balance over several lines may be those of a damaged event and of a later one.
-        self.is_wary = not (size and (is_one_line or not (is_huge or self._error_before(size))))
-        if self.is_wary:
+        is_whole = size and (is_one_line or not (is_huge or self._error_before(size)))
+        self.failures = 0 if is_whole else self.failures + 1
+        if not is_whole:
             yield from skip_damage(buffer, self.margin, offset, Fault.UNCLOSED if is_huge else None)
             return False
         text = buffer.copy(HEAD_BYTES if is_huge else size)
@@ -76,8 +78,9 @@ class Values:
                 yield None
 
     def _error_before(self, end: int) -> str:
-        data = self._buffer.data
-        return "unclosed" if self.is_wary and not data.startswith(b"{\n") else syntax_error(data[:end])
+        # Each of many open lines would be scanned to the last, so only every power of two looks far.
+        is_wary = end > HEAD_BYTES and self.failures.bit_count() > 1
+        return "unclosed" if is_wary else syntax_error(self._buffer.data[:end])
 
     def read_array(self) -> Reading[None]:
         buffer, offset, line = self._buffer, 0, self._buffer.line
