@@ -264,3 +264,10 @@ def test_a_new_event_with_no_mapping_is_plain_other(family, log):
         len(plain.tool_calls),
     )
     assert [breach for event in mixed for breach in order.check(event)] == []
+
+
+def test_a_pandaagi_tool_that_returns_no_success_has_failed():
+    start, end = tool("web_visit_page", url="u")
+    end["data"] |= {"output_params": {"url": "u", "content": "timed out", "success": False}}
+    [call] = summary_of(start, end).tool_calls
+    assert (call.failed, call.result) == (True, "timed out")

@@ -72,7 +72,7 @@ class Mapper:
                     yield do.Text(message.data.text, whole=True)
             case "tool_end":
                 name, arguments = event.data.tool_name, event.data.input_params
-                yield from self._result(name, arguments, event.data.output_params)
+                yield from self._result(name, arguments, output := event.data.output_params, _failed(output))
                 if name == "completed_task":
                     yield _completed(arguments.get("success"))
             case "error" if event.data.tool_name is not None:
@@ -103,9 +103,7 @@ class Mapper:
                 echoed = {"url": result["url"]} if tag == "web_navigation_result" else {}
                 if isinstance(kept := event.model_extra.get("input_params"), dict):  # by `adapt`
                     echoed = kept
-                if failed := _failed(result):  # a page that failed to load says why in its content
-                    result = result.get("content") or result
-                yield from self._result(_RESULT_OF[tag], echoed, result, failed)
+                yield from self._result(_RESULT_OF[tag], echoed, result, _failed(result))
             case tag if tag in _DOCUMENTED.values():
                 yield self._call(tag, event.to_dict()["data"])
             case _:
@@ -129,6 +127,8 @@ class Mapper:
             if _likeness(best.arguments, arguments) > 0 or best.arguments == arguments:
                 call = best
         self._open.remove(call)
+        if failed and isinstance(result, dict):  # a page that failed to load says why in its content
+            result = result.get("content") or result
         yield do.ToolResult(call.id, call.name, result, failed)
 
 
