@@ -86,6 +86,15 @@ def test_only_the_assistants_words_are_the_agents_text():
     assert only.text == "answer"
 
 
+def test_the_end_of_an_earlier_run_is_not_the_open_runs():
+    log = [START, START | {"runId": "other"}, FINISH, event("RUN_ERROR", message="down")]
+    for events in log, ag_ui.convert(read(log)):
+        assert [(each.id, each.outcome) for each in runs(*events)] == [
+            ("run", "cut_off"),
+            ("other", "failed"),
+        ]
+
+
 def snapshot(*messages):
     return event("MESSAGES_SNAPSHOT", messages=list(messages))
 

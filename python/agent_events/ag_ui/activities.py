@@ -23,6 +23,8 @@ class Mapper:
         self._opened: Recent[tuple[Stream, str], Move] = Recent()  # later events need not name the agent
         self._last_result: tuple[str, do.ToolResult] | None = None
         self._snapshots = Snapshots()
+        self._run: str | None = None  # the open one
+        self._displaced: Recent[str, None] = Recent()  # runs inside which another started
         self._first_ids: Recent[str | None, str] = Recent()  # of the sub-agents that were started again
 
     def __call__(self, event: ag.StreamEvent) -> list[do.Activity]:
@@ -67,6 +69,9 @@ class Mapper:
     def _activities(self, event: ag.StreamEvent) -> Iterator[do.Activity]:
         match event:
             case ag.RunStartedEvent():
+                if self._run is not None:
+                    self._displaced[self._run] = None
+                self._run = event.run_id
                 self._opened.clear()
                 self._first_ids.clear()
                 self._last_result = None
@@ -74,11 +79,15 @@ class Mapper:
                 yield do.Start(event.run_id)
             case ag.MessagesSnapshotEvent():
                 self._snapshots.keep(event.messages)
+            case ag.RunFinishedEvent() if event.run_id != self._run and event.run_id in self._displaced:
+                yield do.Other("an earlier run has finished")  # which says nothing of the open one
             case ag.RunFinishedEvent():
+                self._run = None
                 yield from self._snapshots.untold()
                 yield from map(_usage, event.usage or ())
                 yield do.End(*_outcome(event), event.result)
             case ag.RunErrorEvent():
+                self._run = None
                 if event.code != "cut_off":  # then the snapshot may be ahead of what was yet to be streamed
                     yield from self._snapshots.untold()
                 yield from map(_usage, event.usage or ())

@@ -87,11 +87,11 @@ class Relay(RunWriter):
             self._chunks[call].append(event if call is self._unannounced else event | {"toolCallId": call.id})
         elif call:
             self._chunks[call], self._unannounced = [event], call
-        elif kind in ("RUN_FINISHED", "RUN_ERROR"):
+        elif steps and type(steps[-1].activity) is do.End:
             self._last = self._masked(event) | (self.names if kind == "RUN_FINISHED" else {})
         elif span := _SPANS.get(kind):
             yield from self._in_span(event, span)
-        elif kind != "RUN_STARTED":
+        elif kind not in ("RUN_STARTED", "RUN_FINISHED"):
             yield self._masked(event)
 
     def finish(self, end: do.End, code: str | None = None) -> Iterator[AgUiEvent]:
