@@ -119,3 +119,24 @@ def test_data_that_came_as_base64_is_written_as_json(target):
     }
     out = invoke("convert", "-", "--to", target, stdin=jsonl(header | packed))[1]
     assert json.loads(out) == header | {"datacontenttype": "application/json", "data": delta()}
+
+
+def test_a_run_that_names_itself_at_its_start_keeps_that_id():
+    finish(follow(LOGS / "ag_ui.sse", CloudEventsHandler(out := io.StringIO())))
+    ids = [
+        [run.id for run in summarize(log).per_run] for log in (out.getvalue().encode(), LOGS / "ag_ui.sse")
+    ]
+    assert ids[0] == ids[1]
+
+
+def test_an_invalid_event_is_counted_to_the_run_that_its_envelope_names():
+    header = {"specversion": "1.0", "id": "1", "source": "s", "type": "apex.text-delta"}
+    log = jsonl(
+        *(
+            header | {"subject": run, "data": delta(text)}
+            for run, text in zip("aba", ["x", "y", 1], strict=True)
+        )
+    )
+    rows = map(json.loads, invoke("runs", "-", "--format", "json", stdin=log)[1].splitlines())
+    assert {row["run"]: row["invalid"] for row in rows} == {"a": 1, "b": 0}
+    assert [run.invalid for run in finish(follow(log)).per_run] == [1, 0]

@@ -189,3 +189,18 @@ def test_a_shared_logs_handler_tells_of_unfinished_calls_after_its_last_source(c
     assert "slow_tool" not in capsys.readouterr().out
     finish(second)
     assert "slow_tool" in capsys.readouterr().out
+
+
+def test_concurrent_runs_that_share_a_logs_handler_do_not_cut_each_other_off(capsys):
+    async def agent(success):
+        yield {"type": "StartEvent"}
+        await asyncio.sleep(0.01)
+        yield {"type": "ResultEvent", "success": success, "reason": "", "steps": 1}
+
+    async def main():
+        handler = LogsHandler(show_timestamps=False)
+        await asyncio.gather(follow(agent(False), handler), follow(agent(True), handler))
+
+    finish(main())
+    ends = sorted(line.partition("== ")[2] for line in capsys.readouterr().out.splitlines())
+    assert ends == ["failed", "succeeded"]

@@ -62,7 +62,11 @@ class LiveEvents:
         self.exit_status = 0
 
     def of(
-        self, source: Log, *, raise_cut: bool = False, on_invalid: Callable[[], None] | None = None
+        self,
+        source: Log,
+        *,
+        raise_cut: bool = False,
+        on_invalid: Callable[[InvalidEvent], None] | None = None,
     ) -> Iterator[Event]:
         """With `raise_cut`, input that is cut off or wholly invalid also raises `InvalidEvent`."""
         cut: InvalidEvent | None = None
@@ -74,7 +78,7 @@ class LiveEvents:
             nonlocal cut, last
             self.report(source, last := error)
             if on_invalid:
-                on_invalid()
+                on_invalid(error)
             if error.problems[0].code is Code.CUT_OFF:
                 cut = error
 

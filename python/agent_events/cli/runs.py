@@ -77,7 +77,7 @@ def _runs_of(family: Family[Any] | None, payloads: bool, log: Log) -> Iterator[R
                     ready.clear()
             break
         except InvalidEvent as error:  # the reader goes on after it
-            tracker.add_invalid()
+            tracker.add_invalid(error)
             error.position = error.position._replace(file=log.name)
             yield _Complaint(str(error))
         except (OSError, MemoryError) as error:

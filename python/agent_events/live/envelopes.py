@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import count, starmap
 from uuid import uuid4
@@ -39,6 +40,24 @@ class CloudEvents:
         if envelope.time and not attributes.get("time"):
             attributes["time"] = _rfc3339(envelope.time)
         return f'{as_line(encode(attributes)[0])[:-1]},"data":{dumps(event)}}}'
+
+
+class RunNamer:
+    """Gives the run id for the envelope of each event of one source, to keep it apart from others."""
+
+    def __init__(self, spare_id: str) -> None:
+        self._spare_id = spare_id
+        self._tracker = Tracker()
+
+    def run_of(self, event: Event) -> str | None:
+        """None where every event names its run itself."""
+        if event.envelope and event.envelope.run:
+            return event.envelope.run
+        if (family := family_of(event)) and hasattr(family.hooks.mapper, "run_of"):
+            return None
+        with suppress(Exception):  # a fault in a mapper must not lose the event
+            self._tracker.add(event)
+        return self._tracker.latest.id or self._spare_id
 
 
 def in_envelopes(events: Iterable[Event]) -> Iterator[Event]:

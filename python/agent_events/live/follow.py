@@ -233,7 +233,7 @@ def follow(
     summary = Summary(details=details)
 
     def skip(error: InvalidEvent) -> object:
-        summary.add_invalid()
+        summary.add_invalid(error)
         return (on_invalid or dispatch.log_invalid)(error)
 
     read = partial(aread, family=family, on_invalid=skip)

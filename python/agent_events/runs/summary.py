@@ -8,6 +8,7 @@ from typing import Any
 
 from ..reading.readers import Reader, read
 from ..reading.sources import Source
+from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event
 from . import activities as do
 from .records import Agent, Run, TokenUsage, ToolUse
@@ -104,10 +105,10 @@ class Summary:
                 case _ if step.call and step.first and self._details:
                     self.tool_calls.append(step.call)
 
-    def add_invalid(self) -> None:
+    def add_invalid(self, error: InvalidEvent | None = None) -> None:
         """Counts an event that could not be read."""
         self.invalid += 1
-        self.tracker.add_invalid()
+        self.tracker.add_invalid(error)
 
     def to_dict(self, *, payloads: bool = False) -> dict[str, Any]:
         """Plain JSON that any encoder takes. Secrets are masked, unless `payloads` asks for them."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from ..runtime.display import printable, shorten
+from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event
 from . import activities as do
 from .console import WIDTH, Console, Margin
@@ -48,7 +49,7 @@ class Timeline:
         self._types[event.type] += 1
         self._write(self.tracker.add(event))
 
-    def add_invalid(self) -> None:
+    def add_invalid(self, _: InvalidEvent | None = None) -> None:
         """Counts an event that could not be read."""
         self._figures["invalid"] += 1
 

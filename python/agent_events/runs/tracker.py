@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeAlias
 
+from ..runtime.errors import InvalidEvent
 from ..runtime.events import Event, UnknownEvent, family_of
 from . import activities as do
 from .progress import Progress
@@ -88,9 +89,10 @@ class Tracker:
             run.starts_untimed = True
         return steps
 
-    def add_invalid(self) -> None:
-        """Counts an event that could not be read, to the run of the one before it."""
-        self.stream.progress.run.invalid += 1
+    def add_invalid(self, error: InvalidEvent | None = None) -> None:
+        """Counts an event that could not be read: to the run that its envelope names, or to the latest."""
+        key = (error.family, error.envelope.run) if error and error.envelope else self.stream.key
+        self._streams.get(key, self.stream).progress.run.invalid += 1
 
     def close(self) -> list[Step]:
         """Ends the runs that are still open, in the order in which they began."""
