@@ -166,6 +166,12 @@ REFERENCES = {
         "old",
         {"$defs": {"a": {"$id": "old", "$schema": DRAFTS[7], "items": [{}]} | STRING}},
     ),
+    "a definition that is true": (2020, "#/$defs/a", {"$defs": {"a": ref("b") | STRING, "b": True}}),
+    "a definition that is false": (
+        2020,
+        "#/$defs/a",
+        {"$defs": {"a": {"anyOf": [ref("b"), STRING]}, "b": False}},
+    ),
     "a metaschema": (2020, f"{DRAFTS[7]}/properties/title", {}),
 }
 
@@ -286,6 +292,20 @@ def test_a_file_with_an_id_on_the_web_finds_the_file_beside_it_in_its_own_draft(
     check_field(family, [["a", 1]], [[1]])
 
 
+@pytest.mark.parametrize(("draft", "key"), [(4, "id"), (7, "$id")])
+def test_a_file_finds_a_neighbour_by_its_id(draft, key):
+    write(Path("saved.json"), {key: "https://shop.example/pair", "items": [STRING]})
+    family = load(holding({"$ref": "https://shop.example/pair"}) | {"$schema": DRAFTS[draft]})
+    check_field(family, [["a", 1]], [[1]])
+
+
+def test_a_bundle_knows_where_each_schema_was_written():
+    bundle = find_family(
+        folder({"a": event("a", f={"$ref": "b.json#/$defs/x"}), "b": {"$defs": {"x": STRING}}})
+    ).bundle
+    assert bundle.origin("/definitions/X/type") == "shop/b.json#/$defs/x/type"
+
+
 def test_a_file_may_start_with_a_byte_order_mark():
     Path("Shop-Events.v1.json").write_text(json.dumps(event()), "utf-8-sig")
     family = find_family("Shop-Events.v1.json")
@@ -300,6 +320,20 @@ def test_the_files_of_a_folder_with_no_tag_are_named_after_them_and_may_overlap(
     assert parse({"a": 1, "b": 1}, family=family, type="push").type == "push"
     assert parse({"a": 1}, family=family, type="issue").type == "issue.opened"
     assert not family.is_valid({"a": 1}, type="push")
+
+
+def test_a_file_of_a_folder_may_be_a_union_or_one_event_with_variants():
+    variants = event("c") | {"oneOf": [fixing(v="1"), fixing(v="2")]}
+    family = find_family(folder({"ab": {"anyOf": [A, B]}, "c": variants}))
+    assert [kind.type for kind in family.bundle.kinds] == ["a", "b", "c"]
+    assert len(schema(family)["oneOf"]) == 3
+    assert len(load(variants).bundle.kinds) == 2
+
+
+def test_shared_keys_beside_the_root_do_not_make_its_branches_one_event():
+    shared = record(id=STRING) | {"anyOf": [record("a"), record("b")]}
+    assert len(load(shared).bundle.kinds) == 2
+    assert len(load({"anyOf": [shared]}).bundle.kinds) == 1
 
 
 def test_a_copied_file_whose_type_was_not_changed_is_refused():
@@ -428,7 +462,7 @@ def test_a_definition_is_named_by_its_key_or_title():
         "wordy_one": STRING | {"title": "A title of nine words is more a sentence"},
         "key": INTEGER,
     }
-    branches = [event("order.paid", **{key: ref(key) for key in parts}), ref("Sent"), B | {"title": "Titled"}]
+    branches = [event("ORDER_PAID", **{key: ref(key) for key in parts}), ref("Sent"), B | {"title": "Titled"}]
     spare = {"Sent": event("sent"), "Spare": STRING}
     bundle = schema(load({"oneOf": branches, "$defs": parts | spare} | NEEDS_ID))
     assert " ".join(bundle["definitions"]) == "FromTitle Key Key2 OrderPaidEvent Sent Titled WordyOne"

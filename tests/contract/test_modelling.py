@@ -152,6 +152,14 @@ CASES = {
     "nested unions": ({"oneOf": [{"anyOf": [STRING, NULL]}, INTEGER]}, "ZingF = (string | null | integer)"),
     "branches that overlap": ({"oneOf": [INTEGER, NUMBER]}, "ZingF = (integer ^ number)"),
     "branches that may overlap": ({"anyOf": [INTEGER, NUMBER]}, "ZingF = (integer | number)"),
+    "arrays that overlap": (
+        {"oneOf": [ARRAY, ARRAY | {"items": NULL}]},
+        "ZingF = ([anything...] ^ [null...])",
+    ),
+    "a nested union that overlaps": (
+        {"oneOf": [{"oneOf": [INTEGER, NUMBER]}, INTEGER]},
+        "ZingFUnion = (ZingF = (integer ^ number) ^ integer)",
+    ),
     "anything overlaps": ({"oneOf": [NULL, {}]}, "(null ^ anything)"),
     "strings that differ": (
         {"oneOf": [{"const": "a"}, {"const": "b"}]},
@@ -272,6 +280,20 @@ def test_a_definition_is_one_node_wherever_it_is_used_and_a_field_keeps_its_own_
     ]
 
 
+def test_a_tagged_union_keeps_its_name_where_it_is_made_nullable(contract):
+    pet = {"$ref": "#/$defs/Pet"}
+    made = contract(event(a={"anyOf": [pet, NULL]}, b=pet) | {"$defs": {"Pet": {"oneOf": [CAT, DOG]}}})
+    _, a, b = made.definitions["ZingEvent"].fields
+    assert spelt(a.node) == f"({spelt(b.node)} | null)" == "(Pet = by kind(cat: PetCat, dog: PetDog) | null)"
+
+
+def test_a_value_is_of_the_leaf_that_takes_it(contract):
+    made = contract(event(f={"type": ["string", "number", "array", "object", "null"]}))
+    node = made.definitions["ZingEvent"].fields[1].node
+    leaves = [model.type_of_leaf(made.leaf_of(node, value)) for value in ("a", 1, 0.5, [], {}, None)]
+    assert leaves == ["string", "number", "number", "array", "object", "null"]
+
+
 def test_a_class_is_named_by_its_title_or_its_place_unless_a_name_was_chosen(contract):
     fields = {
         "a": record("x") | {"title": "ship to"},
@@ -279,10 +301,21 @@ def test_a_class_is_named_by_its_title_or_its_place_unless_a_name_was_chosen(con
         "c": ARRAY | {"items": record("x")},
         "d": OBJECT | {"additionalProperties": record("x")},
         "e": record("x") | {"title": "Ugly"},
+        "f": ARRAY | {"prefixItems": [record("x")]},
         "size": {"enum": ["s", "m"], "title": "Size"},
     }
     made = contract(event(**fields), names={"Ugly": "Pretty"})
-    names = ["ZingEvent", "ShipTo", "ZingB", "ZingCItem", "ZingDValue", "Pretty", "ZingSize"]
+    names = [
+        "ZingEvent",
+        "ShipTo",
+        "ZingB",
+        "ZingCItem",
+        "ZingDValue",
+        "Pretty",
+        "ZingFItem1",
+        "ZingF",
+        "ZingSize",
+    ]
     assert [
         node.name for node in made.nodes() if node.name and not isinstance(node, model.Reference)
     ] == names

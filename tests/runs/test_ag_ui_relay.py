@@ -1,5 +1,7 @@
 """A log that is AG-UI already goes out well formed, wherever it starts and stops."""
 
+import pytest
+
 from agent_events import ag_ui, read
 
 NAMES = {"threadId": "thread", "runId": "run"}
@@ -47,6 +49,26 @@ def test_an_error_closes_nothing_and_keeps_back_nothing():
 def test_a_run_that_another_cuts_off_is_closed_first():
     chunk = call("CHUNK", toolCallName="get", delta="{")
     assert exported(START, chunk, START, FINISH) == [START, chunk | UNFINISHED, CUT_OFF, START, FINISH]
+
+
+def test_an_unknown_type_is_not_passed_on_for_a_client_to_refuse():
+    _, unknown, _ = exported(START, {"type": "BRAND_NEW", "secret": 1}, FINISH)
+    assert unknown == {
+        "type": "CUSTOM",
+        "name": "ag_ui.BRAND_NEW",
+        "value": {"family": "ag_ui", "type": "BRAND_NEW"},
+    }
+
+
+def test_a_source_that_fails_ends_the_run_with_its_own_code():
+    def source():
+        yield from read([START], family="ag_ui")
+        raise ConnectionError
+
+    events = []
+    with pytest.raises(ConnectionError):
+        events.extend(ag_ui.convert(source()))
+    assert [each.get("code") for each in events] == [None, "source_error"]
 
 
 def test_nothing_is_opened_or_closed_twice():

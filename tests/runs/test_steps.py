@@ -96,6 +96,13 @@ def test_every_event_is_counted_to_a_run():
     assert (summary.invalid, summary.tracker.known, summary.tracker.unknown) == (2, 3, 2)
 
 
+def test_the_run_that_has_been_silent_longest_is_closed_to_make_room():
+    [start] = scripted(do.Start())
+    starts = [start.within(Envelope(None, str(number))) for number in range(10_001)]
+    summary = summary_of([*starts[:2], *scripted(do.Other(), run="0"), *starts[2:]])
+    assert [step.run.id for step in summary.tracker.close()][:2] == ["0", "2"]
+
+
 def test_a_closed_tracker_starts_afresh():
     summary = summary_of(scripted(do.Text("a")))
     summary.tracker.close()
@@ -186,6 +193,16 @@ def test_the_export_has_the_links_times_and_tokens_of_the_log():
             "usage": [usage],
             "timestamp": 4,
         },
+    ]
+
+
+def test_a_result_has_its_own_time_and_a_possible_end_adds_no_event():
+    result = [do.ToolResult("1", time=at(2)), do.MayEnd(SUCCEEDED)]
+    events = exported(scripted(do.ToolCall("1", "ls", {}, time=at(1)), result))
+    assert [(each["type"], each["timestamp"]) for each in events[3:]] == [
+        ("TOOL_CALL_END", 1),
+        ("TOOL_CALL_RESULT", 2),
+        ("RUN_FINISHED", 2),
     ]
 
 

@@ -130,6 +130,12 @@ def test_a_line_names_its_run_only_while_another_is_open():
     ]
 
 
+def test_two_runs_are_counted_and_an_outcome_that_is_neither_good_nor_bad_is_yellow(monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    lines = shown(scripted(do.End(do.Outcome.CANCELLED)) * 2, Terminal(), Timeline.write_summary)
+    assert lines[3:5] == ["outcome       <yellow>cancelled</>", "runs          2 cancelled"]
+
+
 def test_an_empty_log_has_totals():
     assert shown([], finish=Timeline.write_summary) == ["", "outcome       unknown", "events        0"]
 

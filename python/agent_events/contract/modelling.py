@@ -89,9 +89,7 @@ class _Modeller:
             if loop := self._open.pop(key):
                 self._definitions[loop.name] = replace(node, name=loop.name)
             elif not node.name and _needs_name(node):
-                node = replace(
-                    node, name=self._name(schema, hint, "Union" if isinstance(node, Union) else "Type")
-                )
+                node = replace(node, name=self._name(schema, hint, "Union"))
             self._nodes[key] = loop or node
         return self._nodes[key]
 
@@ -214,7 +212,7 @@ class _Modeller:
             anything: list[Node] = [each for each in flat if isinstance(each, Anything)]
             flat = anything[:1] or list(dict.fromkeys(flat))
         objects = [leaf for branch in flat for leaf in _objects_in(branch)]
-        tag = tag_of([each.schema for each in objects]) if len(objects) > 1 else None
+        tag = tag_of([each.schema for each in objects])
         others = [branch for branch in flat if not _objects_in(branch)]
         has_map = any("object" in _types_of(each) for each in others)
         if tag is not None and not has_map and (tagged := _tagged(schema, tag, objects)):
@@ -245,8 +243,7 @@ def _variant_word(branch: Subschema, union: Subschema) -> str:
 def _needs_name(node: Node) -> bool:
     if isinstance(node, Union):
         return sum(_types_of(branch) != {"null"} for branch in node.branches) > 1
-    is_enum = isinstance(node, Scalar) and node.type == "string" and len(node.values or ()) > 1
-    return is_enum or isinstance(node, Tagged | Tuple)
+    return isinstance(node, Scalar) and node.type == "string" and len(node.values or ()) > 1
 
 
 def _is_plain(node: Node) -> bool:

@@ -173,7 +173,5 @@ def _tag_of(events: list[Subschema]) -> str | None:
     return next((key for key in ("type", *distinct) if key in distinct), "type" if "type" in shared else None)
 
 
-def _rules_in(schema: Schema | bool) -> set[str]:
-    if isinstance(schema, bool):
-        return {"not"}
+def _rules_in(schema: Schema) -> set[str]:
     return {key for key, value in schema.items() if key not in ANNOTATIONS and (key, value) != ("allOf", [])}

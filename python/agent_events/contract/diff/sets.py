@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 import jsonschema_rs
-from jsonschema_rs.canonical import CanonicalizationError, Containment
+from jsonschema_rs.canonical import Containment
 
 from ...runtime.bundle import Bundle
 from ...runtime.subschema import Schema
@@ -165,7 +165,7 @@ def rules_of(leaf: Node) -> Schema:
 
 def covers(reader: Schema, writer: Schema) -> bool:
     """Whether the engine proves that `reader` accepts all that `writer` does."""
-    with suppress(CanonicalizationError, ValueError):
+    with suppress(ValueError):
         return _canonical(reader).covers(_canonical(writer)) is Containment.YES
     return False
 
@@ -174,7 +174,7 @@ def lost(reader: Schema, writer: Schema) -> Iterator[Any]:
     """Some values that `writer` accepts and `reader` refuses."""
     writes, reads = (Bundle(each).subschema(("",)) for each in (writer, reader))
     sources = [writes]
-    with suppress(CanonicalizationError, ValueError):
+    with suppress(ValueError):
         difference = _canonical(writer).subtract(_canonical(reader)).to_json_schema()
         sources.insert(0, Bundle(difference if isinstance(difference, dict) else writer).subschema(("",)))
     for source in sources:
