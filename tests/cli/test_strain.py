@@ -51,13 +51,13 @@ def test_ctrl_c_ends_aread_on_an_idle_pipe(source):
         assert (process.wait(60), process.stderr.read()) == (3, b"")
 
 
-@pytest.mark.parametrize("command", [["validate"], ["convert", "--to", "jsonl"], ["show"], ["runs"]])
+@pytest.mark.parametrize("command", ["validate", "convert --to jsonl", "convert --to ag-ui", "show", "runs"])
 def test_a_memory_cap_names_the_file(command, tmp_path):
     import resource
 
     (log := tmp_path / "wide.jsonl").write_bytes(b'{"type":"error","error":[%b{}]}\n' % (b"{}," * 8_000_000))
     done = subprocess.run(
-        [*COMMAND, *command, log],
+        [*COMMAND, *command.split(), log],
         capture_output=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (300 << 20, 300 << 20)),
     )

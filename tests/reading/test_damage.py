@@ -153,8 +153,9 @@ def test_damage_past_the_size_limit_says_how_far_it_reaches():
     assert "to the end of line 1" in str(error)
 
 
-def test_a_hole_larger_than_any_event_is_named():
-    events, [error] = read_all([A + b"\n", *[bytes(2**20)] * 65, B])
+@pytest.mark.parametrize("cut", [b"", C[:20]])
+def test_a_hole_larger_than_any_event_is_named(cut):
+    events, [error] = read_all([A + b"\n" + cut, *[bytes(2**20)] * 65, B])
     assert (events, "NUL bytes" in str(error)) == ([delta("a"), delta("b")], True)
 
 

@@ -66,7 +66,8 @@ class Values:
                 if not (depth or in_string):
                     return at, is_huge
             if stop > due or stop == MAX_EVENT_BYTES:
-                due, end = stop if stop < 4096 else 4 * stop, data.rfind(b"\n", 0, at) + 1
+                due = stop if stop < 4096 else 4 * stop
+                end = max(data.rfind(b"\n", 0, at), data.rfind(b"\0", 0, at)) + 1
                 if end and (stop == MAX_EVENT_BYTES or "truncated" not in self._error_before(end)):
                     return 0, is_huge
             if stop == MAX_EVENT_BYTES:
