@@ -278,3 +278,11 @@ def test_a_changed_outcome_is_never_silent(shop):
     log = jsonl({"kind": "closed", "order": "1", "status": "ok"})
     status, _, err = run("convert", "-", "--redact", "--family", "shop", stdin=log, cwd=shop)
     assert (status, "other outcomes" in err) == (1, True)
+
+
+@pytest.mark.parametrize("options", [["--redact"], ["--to", "cloudevents"]], ids=" ".join)
+def test_the_logs_of_a_folder_stay_apart(options, tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(jsonl(delta(), {"type": "error", "error": "down"}))
+    (tmp_path / "b.jsonl").write_bytes(jsonl(delta()))
+    out = invoke("convert", tmp_path, *options)[1]
+    assert [row["outcome"] for row in story(out.encode())] == ["failed", "unknown"]

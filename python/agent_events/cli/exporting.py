@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..live.envelopes import CloudEvents, in_envelopes
+from ..live.envelopes import CloudEvents, RunNamer, in_envelopes
 from ..reading.logs import Log
 from ..runs.ag_ui import as_sse, convert
 from ..runs.redaction import Redactor
@@ -43,10 +43,16 @@ class Export:
 
     def write(self, logs: list[Log]) -> int:
         """Returns the exit status."""
-        write = {"ag-ui": self._ag_ui, "otlp": self._spans}.get(self._target, self._events)
-        for log in logs:
+        view = {"ag-ui": self._ag_ui, "otlp": self._spans}.get(self._target)
+        for number, log in enumerate(logs, 1):
             events: Iterable[Event] = self._reader.of(log, raise_cut=self._target == "ag-ui")
-            write(log, self._redacted(log, events, self._redactor) if self._redactor else events)
+            if self._redactor:
+                events = self._redacted(log, events, self._redactor)
+            if len(logs) > 1 and not view:  # in one stream, a run that marks no end would run into the next
+                events = map(RunNamer(f"log-{number}").named, in_envelopes(events))
+            elif self._target == "cloudevents":
+                events = in_envelopes(events)
+            (view or self._events)(log, events)
         return self._reader.exit_status
 
     def _redacted(self, log: Log, events: Iterable[Event], redactor: Redactor) -> Iterator[Event]:
@@ -62,7 +68,7 @@ class Export:
 
     def _events(self, log: Log, events: Iterable[Event]) -> None:
         start, end = self._frame
-        for event in in_envelopes(events) if self._target == "cloudevents" else events:
+        for event in events:
             try:
                 line = self._envelopes.wrap(event, event.envelope) if event.envelope else dumps(event)
             except InvalidEvent as error:  # escapes can take an event past the size limit

@@ -10,7 +10,6 @@ from typing import Any, TextIO, cast
 
 from ..live.envelopes import RunNamer
 from ..runs.timeline import Timeline
-from ..runtime.envelope import Envelope
 from ..runtime.events import Event
 from .base import BaseHandler
 
@@ -75,8 +74,7 @@ class _Apart(BaseHandler):
         self.flush, self.source_ended = shared.flush, shared.source_ended
 
     def process(self, event: Event) -> Any:
-        envelope = (event.envelope or Envelope())._replace(run=self._namer.run_of(event))
-        return self._shared.process(event.within(envelope))
+        return self._shared.process(self._namer.named(event))
 
 
 class _Escaping:

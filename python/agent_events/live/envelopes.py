@@ -49,6 +49,9 @@ class RunNamer:
         self._spare_id = spare_id
         self._tracker = Tracker()
 
+    def named(self, event: Event) -> Event:
+        return event.within((event.envelope or Envelope())._replace(run=self.run_of(event)))
+
     def run_of(self, event: Event) -> str | None:
         """None where every event names its run itself."""
         if event.envelope and event.envelope.run:
