@@ -9,8 +9,9 @@ from jsonschema import Draft202012Validator
 from pydantic import TypeAdapter, ValidationError
 
 from agent_events import InvalidEvent, dumps
+from agent_events.contract.naming import find_family
 from agent_events.contract.oracle import same_json
-from generating import event, generated
+from generating import event, generated, write
 
 # A world so small that random schemas overlap, and random values fall on their edges.
 KEYS = ["a", "b", "aB", "a_b", "type"]
@@ -123,3 +124,17 @@ def test_a_generated_package_gives_the_references_verdict(tmp_path_factory, seed
         is_valid = Draft202012Validator(schema | {"$defs": fields}).is_valid
         for value in ({"type": name, "value": any_value(chance)} for _ in range(60)):
             assert verdicts(package, adapter, value) == {is_valid(value)}, (fields[name], value)
+
+
+@settings(max_examples=settings().max_examples * 2)
+@given(seed=st.integers(0, 2**32))
+def test_a_text_that_is_judged_undecoded_has_the_verdict_of_its_value(tmp_path_factory, seed):
+    chance = random.Random(seed)
+    schema = event(value={"$ref": "#/$defs/e"}) | {"$defs": {"e": any_schema(chance, 2, "#/$defs/e")}}
+    family = find_family(write(tmp_path_factory.getbasetemp() / "undecoded.json", schema))
+    for _ in range(40):
+        text = json.dumps({"type": "zing", "value": any_value(chance)})
+        for usual, awkward in (("1e+30", "1e400"), ("1.0", "1.00000000000000000001"), ("0.5", "1e-400")):
+            text = text.replace(usual, awkward)
+        # After a space, a text is always decoded.
+        assert family.is_valid(text) == family.is_valid(f" {text}"), (schema, text)

@@ -5,7 +5,8 @@ import math
 
 import pytest
 
-from agent_events import InvalidEvent, apex, dumps, mobilerun, pandaagi, parse
+from agent_events import InvalidEvent, apex, dumps, mobilerun, pandaagi, parse, validate
+from agent_events.contract.naming import find_family
 from common import NOW, check_agreement, delta, oracle, panda, run
 
 
@@ -187,3 +188,31 @@ def test_values_are_kept_exactly():
 def test_written_text_cannot_end_a_line_or_steer_a_terminal():
     assert dumps(parse(delta("\n\x1b\x7f\x85\u2028\u202e"))).isascii()
     assert "é😀" in dumps(parse(delta("é😀")))
+
+
+@pytest.mark.parametrize(
+    ("field", "number", "valid"),
+    [
+        ({"type": "integer"}, "1e400", False),
+        ({"minimum": 0}, "9" * 400, False),
+        ({"type": "number"}, "1.5e308", True),
+        ({"type": "object", "allOf": [{"required": ["a"]}]}, '{"a": [-1e999]}', False),
+        ({"anyOf": [{"type": "string"}, {"items": True}]}, '[{"a": 1e999}]', False),
+        ({"type": "integer"}, "1.00000000000000000001", True),
+        ({"exclusiveMinimum": 0}, "1e-400", False),
+        ({"uniqueItems": True}, "[1, 1.00000000000000000001]", False),
+        ({"not": {"const": 1}}, "1.00000000000000000001", False),
+        ({"oneOf": [{"type": "integer"}, {"type": "number"}]}, "1.00000000000000000001", False),
+        ({"maximum": 2**63 - 1}, "9223372036854775807.0", False),
+        ({"pattern": "^a\\b"}, '"a\\u00e9"', True),
+    ],
+    ids=str,
+)
+def test_a_text_has_the_verdict_of_its_decoded_value(tmp_path, field, number, valid):
+    schema = {"properties": {"type": {"const": "a"}, "n": field}, "required": ["type"]}
+    (tmp_path / "a.json").write_text(json.dumps(schema))
+    (tmp_path / "log").write_text(f'{{"type":"a","n":{number}}}\n' * 3)
+    family = find_family(tmp_path / "a.json")
+    text = (tmp_path / "log").read_text().splitlines()[0]
+    assert [family.is_valid(each) for each in (text, text.encode(), f" {text}")] == [valid] * 3
+    assert validate(tmp_path / "log", family=family).totals.valid == 3 * valid

@@ -10,8 +10,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .engine import Check, compiler, verdict
+from .engine import Check, compiler, text_check, verdict
 from .errors import path_of
+from .guarding import guarded
 from .subschema import UNIONS, Schema, Subschema, target_of
 
 BUNDLE_SUFFIX = ".schema.json"
@@ -146,3 +147,9 @@ class Bundle:
     def engine(self) -> Check:
         """The verdict by the whole bundle."""
         return self.compile("")
+
+    @cached_property
+    def accepts_text(self) -> Check:
+        """True only for a valid text, if it starts with `{"`. Otherwise it may also raise `ValueError`."""
+        copy = guarded(self.subschema(("",)))
+        return text_check(copy) if copy else lambda text: False

@@ -28,8 +28,12 @@ _ALPHABET = (string.ascii_letters + string.digits + "+/").encode()
 def compiler(document: dict[str, Any]) -> Callable[[str], Check]:
     """For a pointer into a bundle, the check by the schema there. A check raises on half an emoji."""
     registry = jsonschema_rs.Registry([(_URI, _private(document))])
-    options: dict[str, Any] = {"offline": True, "validate_formats": True, "formats": {"base64": _is_base64}}
-    return lambda pointer: jsonschema_rs.validator_at(_URI, pointer, registry=registry, **options).is_valid
+    return lambda pointer: jsonschema_rs.validator_at(_URI, pointer, registry=registry, **_options()).is_valid
+
+
+def text_check(document: dict[str, Any]) -> Check:
+    """The check of a JSON text. It raises `ValueError` on one that it cannot read."""
+    return jsonschema_rs.JsonTextValidator(_private(document), **_options()).is_valid
 
 
 def verdict(check: Check, value: Any) -> bool:
@@ -47,6 +51,10 @@ def obeys(keyword: str, argument: Any, value: Any) -> bool:
 @cache
 def _compiled(schema: str) -> Check:
     return jsonschema_rs.validator_for(_private(json.loads(schema)), offline=True).is_valid
+
+
+def _options() -> dict[str, Any]:
+    return {"offline": True, "validate_formats": True, "formats": {"base64": _is_base64}}
 
 
 def _private(part: Any) -> Any:

@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
-
-import msgspec
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar, overload
 
 from .bundle import Bundle, Kind
 from .errors import Code, InvalidEvent, Problem
 from .hooks import Hooks
-from .jsontext import Text, check_depth, load, load_each
+from .jsontext import Text, check_depth, load
 
 if TYPE_CHECKING:
     from .events import Event, UnknownEvent
 
 E = TypeVar("E", bound="Event", covariant=True)
+
+_TEXTS = (bytes, str)
+# The engine would take a byte order mark or UTF-16, which have no quote for their second byte.
+_QUOTES = (ord('"'), '"')
+_LONG = 8192  # from here, bounding the numbers of a free-form value costs more than decoding it
+
+
+class IsValid(Protocol):
+    def __call__(self, source: object, type: str | None = None) -> bool: ...
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,23 +73,34 @@ class Family(Generic[E]):
     def hooks(self) -> Hooks:
         return self.load_hooks()
 
-    def is_valid(self, source: object, type: str | None = None) -> bool:
-        try:
-            value = load(source)
-            if type is None:
-                return self.bundle.engine(value)
-        except InvalidEvent:
-            return False
-        except UnicodeEncodeError:  # half an emoji, which only `kind_of` can put to the engine
-            pass
-        return self.bundle.kind_of(value, type) is not None
+    @cached_property
+    def is_valid(self) -> IsValid:
+        """A plain function, since on a short text each further call or attribute is a tenth of the time."""
+        bundle = self.bundle
+
+        def is_valid(source: object, type: str | None = None) -> bool:
+            """Whether `parse` would succeed."""
+            text: Any = source
+            try:
+                if type is None and text.__class__ in _TEXTS and len(text) < _LONG and text[1] in _QUOTES:  # noqa: SIM102
+                    if bundle.accepts_text(text):
+                        return True
+            except (ValueError, IndexError):
+                pass
+            try:
+                return bundle.kind_of(load(source), type) is not None
+            except InvalidEvent:
+                return False
+
+        return is_valid
 
     def are_valid(self, texts: list[bytes]) -> bool:
-        """True only if every text is valid. It is for bulk, and takes half an emoji for invalid."""
-        try:
-            return all(map(self.bundle.engine, load_each(texts)))
-        except (ValueError, RecursionError, msgspec.MsgspecError):
-            return False
+        """Whether every text is valid. Short ones take no Python call each."""
+        with suppress(ValueError, IndexError):
+            are_short = max(map(len, texts)) < _LONG and {*map(itemgetter(1), texts)} <= {*_QUOTES}
+            if are_short and all(map(self.bundle.accepts_text, texts)):
+                return True
+        return all(map(self.is_valid, texts))
 
     def check(self, value: Any, raw: object, type: str | None = None) -> Kind:
         """Which event a value that obeys the text rules is. Raises `InvalidEvent`."""
@@ -143,3 +163,10 @@ class Family(Generic[E]):
         from .events import builder
 
         return cache(partial(builder, self))
+
+
+def exported(function: IsValid, module: str) -> IsValid:
+    """Gives a family's `is_valid` the name under which `module` exports it, so that it pickles."""
+    named: Any = function
+    named.__module__, named.__qualname__ = module, "is_valid"
+    return function

@@ -6,8 +6,6 @@ import gc
 import json
 import math
 import re
-from collections.abc import Iterator
-from itertools import chain
 from typing import Any, NoReturn, TypeAlias
 
 import msgspec
@@ -67,14 +65,6 @@ def load(source: object) -> Any:
             return value
     _check_whole(value, source)
     return value
-
-
-def load_each(texts: list[bytes]) -> Iterator[Any]:
-    """The values, in any order. It raises on more than `load` does, and not always `InvalidEvent`."""
-    if max(map(len, texts), default=0) <= _SHORT_TEXT:
-        return map(_quick_decode, texts)
-    short = [text for text in texts if len(text) <= _SHORT_TEXT]
-    return chain(map(_quick_decode, short), map(load, [text for text in texts if len(text) > _SHORT_TEXT]))
 
 
 def encode(value: object) -> tuple[bytes, Any]:

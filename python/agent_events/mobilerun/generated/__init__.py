@@ -9,6 +9,7 @@ from pydantic import Field
 from typing_extensions import TypeIs
 
 from agent_events.runtime.events import UnknownEvent
+from agent_events.runtime.family import exported
 from agent_events.runtime.jsontext import load
 
 from .base import FAMILY, BaseStreamEvent
@@ -317,9 +318,7 @@ def from_native(
     return FAMILY.from_native(source, allow_unknown=allow_unknown, type=type)
 
 
-def is_valid(source: object, *, type: str | None = None) -> bool:
-    """Whether `parse` would succeed."""
-    return FAMILY.is_valid(source, type)
+is_valid = exported(FAMILY.is_valid, __name__)
 
 
 def is_code_act_code_event(event: object) -> TypeIs[CodeActCodeEvent]:
