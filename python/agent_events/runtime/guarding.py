@@ -16,13 +16,9 @@ _FINITE = {"minimum": -1e308, "maximum": 1e308}
 # Rounding keeps a number within an inclusive bound, but can change what these say of it.
 _UNSAFE = {"exclusiveMinimum", "exclusiveMaximum", "multipleOf", "uniqueItems", "contains", "if"}
 # The copy's own `additionalProperties` and `items` would change what these see.
-_UNSAFE |= {
-    "unevaluatedProperties",
-    "unevaluatedItems",
-    "dependentSchemas",
-    "patternProperties",
-    "prefixItems",
-}
+_UNSAFE |= {"unevaluatedProperties", "unevaluatedItems"}
+# These are too rare to be worth a guard.
+_UNSAFE |= {"dependentSchemas", "patternProperties", "prefixItems"}
 
 
 class _Unsafe(Exception):
