@@ -17,11 +17,12 @@ Check: TypeAlias = Callable[[Any], bool]
 
 _URI = "urn:agent-events:bundle"
 _DATA = ("const", "enum", "default", "examples")
+_BY_KEY = ("properties", "patternProperties", "dependentSchemas")  # in these, "enum" is just a name
 # The engine's words are Unicode, where ECMA's are ASCII.
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[(?:\\.|[^\]])*\]", re.DOTALL)
 _WORD_EDGES = {r"\b": r"(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))", r"\B": r"(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))"}
 # On a screenshot, these two patterns take the engine ten times as long as `_is_base64` does.
-_BASE64 = {"pattern": "^[A-Za-z0-9+/]*={0,2}$", "not": {"pattern": "[^A-Za-z0-9+/=]"}}
+_BASE64 = {"type": "string", "pattern": "^[A-Za-z0-9+/]*={0,2}$", "not": {"pattern": "[^A-Za-z0-9+/=]"}}
 _ALPHABET = (string.ascii_letters + string.digits + "+/").encode()
 
 
@@ -61,12 +62,18 @@ def _private(part: Any) -> Any:
     """A bundle has no `format` of its own, so ours is the only one that is asserted."""
     if not isinstance(part, dict):
         return [_private(each) for each in part] if isinstance(part, list) else without_halves(part)
-    copy = {key: without_halves(each) if key in _DATA else _private(each) for key, each in part.items()}
+    copy = {keyword: _argument(keyword, each) for keyword, each in part.items()}
     if all(copy.get(key) == rule for key, rule in _BASE64.items()):
         return copy | {"pattern": "", "not": False, "format": "base64"}
     if isinstance(pattern := copy.get("pattern"), str):
         copy["pattern"] = _ESCAPE_OR_CLASS.sub(lambda found: _WORD_EDGES.get(found[0], found[0]), pattern)
     return copy
+
+
+def _argument(keyword: str, argument: Any) -> Any:
+    if keyword in _BY_KEY and isinstance(argument, dict):
+        return {key: _private(each) for key, each in argument.items()}
+    return without_halves(argument) if keyword in _DATA else _private(argument)
 
 
 def _is_base64(text: str) -> bool:
