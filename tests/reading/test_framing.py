@@ -77,6 +77,7 @@ LAYOUTS = {
     "indented array": lambda events: dump(events, indent=2),
     "array, indent 0": lambda events: dump(events, indent=0),
     "arrays": lambda events: each(indent=2)([events[:1], [], events[1:]]),
+    "arrays around a line": lambda events: each()([events[:1], *events[1:2], events[2:]]),
     "sse": each(b"data: ", b"\n\n"),
     "sse with fields": each(b": hi\nevent: e\nid: 1\ndata:", b"\nretry: 5\n\n"),
     "sse over lines": sse_over_lines,
@@ -192,6 +193,8 @@ def test_an_indented_event_that_lost_any_inner_line_costs_that_event_only():
         (b"[\n %b,\n[\n %b\n]" % (A, B), [(A, 2), (b"[\n %b\n]" % B, 3), (Code.CUT_OFF, 5)]),
         (b'data: %b\n\ndata: {"b"\n' % A, [(A, 1), (Code.CUT_OFF, 3)]),
         (b"data: %b\n\nda" % A, [(A, 1), (Code.CUT_OFF, 3)]),
+        (b"data: %b\n\ndata: " % A, [(A, 1), (Code.CUT_OFF, 3)]),
+        (b"data: %b\n\ndata:\n" % A, [(A, 1)]),
         (b'data: {"a":"\\ud83d"}', [(b'{"a":"\\ud83d"}', 1)]),
     ],
 )

@@ -16,6 +16,7 @@ class Buffer:
     def __init__(self) -> None:
         self.data = bytearray()
         self.ended = False
+        self.ended_in_line = False
         self.line = 1
         self._after_cr = False
 
@@ -26,6 +27,10 @@ class Buffer:
             self._after_cr = piece.endswith(b"\r")
             piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self.data += piece
+
+    def end(self) -> None:
+        self.ended, self.ended_in_line = True, self.data[-1:] not in b"\n"
+        self.data += b"\n" * self.ended_in_line
 
     def drop(self, size: int, lines: int | None = None) -> None:
         self.line += self.data.count(b"\n", 0, size) if lines is None else lines

@@ -14,7 +14,7 @@ from .values import Values
 _PIECE_BYTES = 256 * 1024  # the most that is copied at once
 # Tells an array from a log line such as "[INFO] started" or "[12:00:01] started".
 _ARRAY = re.compile(rb'\[[ \t]*+(?:[{\[\]"/,\n]|\0{4}|(?:-?[0-9][0-9.eE]*|true|false|null|NaN)\s*,)')
-_TOLD = re.compile(rb'[{\[\]",\n]')  # one of these settles that
+_ARRAY_TOLD = re.compile(rb'[{\[\]",\n]')
 
 
 class Framer:
@@ -27,7 +27,7 @@ class Framer:
     def __init__(self, *, midway: bool = False) -> None:
         self.buffer = Buffer()
         self._is_after_line = midway
-        self._next = self._read("objects" if midway else "unknown").__next__
+        self._next = self._read("objects" if midway else None).__next__
 
     @property
     def is_midway(self) -> bool:
@@ -42,12 +42,10 @@ class Framer:
         return chain.from_iterable(map(self.feed, pieces))
 
     def close(self) -> Iterator[Batch | Broken]:
-        self.buffer.ended = True
-        if not self.buffer.data.endswith(b"\n") and self.buffer.data:
-            self.buffer.data += b"\n"
+        self.buffer.end()
         return iter(self._next, None)
 
-    def _read(self, layout: str) -> Reading[None]:
+    def _read(self, layout: str | None) -> Reading[None]:
         buffer, values = self.buffer, Values(self.buffer)
         scanned = 0  # the line of the last object that was not a line of its own
         while byte := (yield from buffer.skip_blank()):
@@ -59,9 +57,11 @@ class Framer:
                 else:
                     scanned = buffer.line
                     yield from values.read()
-                layout, self._is_after_line = "objects", values.margin is None and not values.failures
-            # An array among objects or SSE blocks is one bad event, and no list of events.
-            elif byte == b"[" and layout == "unknown" and _ARRAY.match((yield from buffer.peek(64, _TOLD))):
+                layout = layout if layout == "arrays" else "objects"
+                self._is_after_line = layout == "objects" and values.margin is None and not values.failures
+            # Unless the input starts with one, an array is one bad event, and no list of events.
+            elif byte == b"[" and layout in (None, "arrays") and (yield from _is_array(buffer)):
+                layout = "arrays"
                 yield from values.read_array()
             elif byte == b",":
                 buffer.drop(1)
@@ -70,6 +70,10 @@ class Framer:
                 layout = "sse"
             else:
                 yield from skip_damage(buffer, values.margin, None, in_sse=layout == "sse")
+
+
+def _is_array(buffer: Buffer) -> Reading[bool]:
+    return bool(_ARRAY.match((yield from buffer.peek(64, _ARRAY_TOLD))))
 
 
 def _read_lines(buffer: Buffer) -> Reading[bool]:

@@ -26,7 +26,8 @@ def read_sse(buffer: Buffer) -> Reading[bool]:
         yield from block.done
         block.done.clear()
     # The standard drops a last block without its blank line, but people save files that way.
-    block.end(block.next_name, is_last=buffer.ended and not buffer.data)
+    may_be_cut = buffer.ended and not buffer.data and (buffer.ended_in_line or bool(block.data))
+    block.end(block.next_name, may_be_cut=may_be_cut)
     yield from block.done
     return buffer.line > start
 
@@ -36,7 +37,7 @@ class _Block:
         self.done: list[Batch | Broken] = []
         self.next_name: bytes | None = None  # this block's if it ends on a blank line, or else the next's
         self._name: bytes | None = None
-        self._data = bytearray()
+        self.data = bytearray()
         self._first = self._last = 0  # the lines of its data, if it has any
 
     def add(self, line: bytes, number: int, start: int) -> bool:
@@ -56,7 +57,7 @@ class _Block:
         return True
 
     def _add_data(self, value: bytes, number: int) -> None:
-        data = self._data
+        data = self.data
         # Where this line cannot continue the last, a blank line is missing, and both are events.
         if data and value.lstrip().startswith((b"{", _DONE)) and data[-256:].rstrip()[-1:] not in b":[,":
             self.end(None)
@@ -67,11 +68,11 @@ class _Block:
             data += b"\n" * (number - self._last) + value  # so that the text tells how far it reaches
         self._last = number
 
-    def end(self, name: bytes | None, *, is_last: bool = False) -> None:
-        data, name, done = self._data, name or self._name, self.done
+    def end(self, name: bytes | None, *, may_be_cut: bool = False) -> None:
+        data, name, done = self.data, name or self._name, self.done
         if len(data) > MAX_EVENT_BYTES:
             done.append(Fault.TOO_LARGE.at(data[:HEAD_BYTES], self._first, last_line=self._last))
-        elif is_last and self._first and name not in KEEP_ALIVES and "truncated" in syntax_error(data):
+        elif may_be_cut and self._first and name not in KEEP_ALIVES and "truncated" in syntax_error(data):
             done.append(Fault.CUT_EVENT.at(data.rstrip(), self._first))
         elif (text := bytes(data).rstrip()) and text != _DONE and (name not in KEEP_ALIVES or b"{" in text):
             if not (done and type(batch := done[-1]) is Batch and batch.name == name):
