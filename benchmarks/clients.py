@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from .timing import report
@@ -51,9 +50,3 @@ def race(language: str, workloads: Workloads, scratch: Path) -> None:
 
 def _run(command: list[str], folder: Path) -> str:
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-
-if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        for language in sys.argv[1:] or CLIENTS:
-            race(language, Workloads(0), Path(scratch))

@@ -178,4 +178,5 @@ def _is_secret(key: Any) -> bool:
 
 @lru_cache(1024)
 def _is_secret_word(key: str) -> bool:
-    return bool(_SECRET_KEY.search(re.sub("[^a-z0-9]", "", key.lower())))
+    is_variable = key.isupper() and key.endswith("_KEY")  # as STRIPE_KEY is, where `sort_key` is no secret
+    return is_variable or bool(_SECRET_KEY.search(re.sub("[^a-z0-9]", "", key.lower())))
