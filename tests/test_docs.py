@@ -32,9 +32,9 @@ def python(*arguments, cwd=ROOT):
 def test_the_python_on_a_page_runs(page, tmp_path):
     shutil.copytree(LOGS, tmp_path, dirs_exist_ok=True)
     shutil.copytree(LOGS, tmp_path / "examples/logs")
-    if page.name in ("own-schemas.md", "README.md"):
-        (tmp_path / "shop.json").write_text(blocks(ROOT / "docs/own-schemas.md", "json")[0])
-        assert run("codegen", "shop.json", "--out", "shop", cwd=tmp_path)[0] == 0
+    if page.name == "own-schemas.md":
+        assert blocks(page, "json") == [(ROOT / "examples/shop.json").read_text()]
+        assert run("codegen", ROOT / "examples/shop.json", "--out", "shop", cwd=tmp_path)[0] == 0
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     assert python("page.py", cwd=tmp_path)[0] == 0
 

@@ -27,6 +27,7 @@ def shown(arguments):
         "Set-Cookie",
         "password",
         "db_passwd",
+        "STRIPE_KEY",
         "Passphrase",
         "token",
         "accessToken",
