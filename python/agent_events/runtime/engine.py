@@ -27,7 +27,7 @@ _RESPELT = {
     r"\B": r"(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))",
     "{": r"\{",
 }
-# ECMA reads the hyphen of `[\w-.]` as itself, as it does a brace that opens no count. The engine refuses both.
+# ECMA reads the hyphen of `[\w-.]` as itself, as it does a brace that opens no count. The engine does not.
 _HYPHEN_BESIDE_A_CLASS = re.compile(r"(?<=\\[dswDSW])-|(?<!\\)-(?=\\[dswDSW])")
 # On a screenshot, these two patterns take the engine ten times as long as `_IsBase64` does.
 _BASE64 = {"type": "string", "pattern": "^[A-Za-z0-9+/]*={0,2}$", "not": {"pattern": "[^A-Za-z0-9+/=]"}}
@@ -83,6 +83,12 @@ def _private(part: Any) -> Any:
     if isinstance(patterns := copy.get("patternProperties"), dict):
         copy["patternProperties"] = {_respelt(each): patterns[each] for each in patterns}
     return copy
+
+
+def _argument(keyword: str, argument: Any) -> Any:
+    if keyword in _BY_KEY and isinstance(argument, dict):
+        return {key: _private(each) for key, each in argument.items()}
+    return without_halves(argument) if keyword in _DATA else _private(argument)
 
 
 def _respelt(pattern: str) -> str:
