@@ -13,7 +13,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import jsonschema_rs
+from agent_events.runtime.engine import compiler
 
 _CODE = r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\u\{\w+\}|\\x\w\w"
 _TOKEN = re.compile(
@@ -134,7 +134,7 @@ def _character(atom: str) -> str:
     has_property = re.search(r"\\[pP]", atom)
     named = range(sys.maxunicode) if has_property else _EDGES | spelt
     edges = {edge for code in named for edge in (code, code + 1)}.difference(_SURROGATES)
-    accepts = jsonschema_rs.validator_for({"pattern": f"^{atom}$"}).is_valid
+    accepts = compiler({"pattern": f"^{atom}$"})("")
     ranges: list[tuple[int, int]] = []
     for start, stop in pairwise(sorted({*edges, _SURROGATES.stop, sys.maxunicode + 1})):
         if accepts(chr(start)):
