@@ -280,6 +280,13 @@ def test_a_definition_is_one_node_wherever_it_is_used_and_a_field_keeps_its_own_
     ]
 
 
+def test_an_event_inside_an_event_is_that_event(contract):
+    inner = {"$ref": "#/$defs/Inner"}
+    made = contract({"oneOf": [inner, event(f=inner)], "$defs": {"Inner": event("inner")}})
+    first, second = made.events.values()
+    assert made.resolve(second.fields[1].node) is first
+
+
 def test_a_tagged_union_keeps_its_name_where_it_is_made_nullable(contract):
     pet = {"$ref": "#/$defs/Pet"}
     made = contract(event(a={"anyOf": [pet, NULL]}, b=pet) | {"$defs": {"Pet": {"oneOf": [CAT, DOG]}}})

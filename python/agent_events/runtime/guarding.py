@@ -74,4 +74,17 @@ def _is_safe(root: Subschema, pointer: str, schema: Schema) -> bool:
     branches = [root.at(f"{pointer}/oneOf/{n}") for n in range(len(schema.get("oneOf", ())))]
     objects = [each for branch in branches for each in branch.alternatives() if "object" in each.types]
     others = [branch for branch in branches if {"integer", "number", "array"} & {*branch.types}]
-    return is_about_strings and len(others) < 2 and (len(objects) < 2 or tag_of(objects) is not None)
+    return is_about_strings and len(others) < 2 and _are_apart(objects)
+
+
+def _are_apart(objects: list[Subschema]) -> bool:
+    """Whether required tags alone keep a value from matching two of these."""
+    if (tag := tag_of(objects)) is None or not all(tag in each.required for each in objects):
+        return len(objects) < 2
+    unlisted = [each for each in objects if each.declared[tag].values is None]
+    groups: dict[str, list[Subschema]] = {}
+    for each in objects:
+        for word in each.declared[tag].values or ():
+            groups.setdefault(word, [other for other in unlisted if other.declared[tag].accepts(word)])
+            groups[word].append(each)
+    return all(len(group) < len(objects) and _are_apart(group) for group in groups.values())

@@ -134,6 +134,22 @@ def test_a_branch_may_go_if_another_takes_its_values(report, branch, wider):
     assert {tuple(victims) for _, _, *victims in found} == {()}
 
 
+def test_a_branch_may_not_go_if_the_other_only_seems_to_take_its_values(report):
+    """The values differ two definitions down."""
+    parts = {"A": record("b", b={"$ref": "#/$defs/B"}), "B": record("c", c=STRING), "C": record("c", c=NULL)}
+    kept = named("Kept", "b", b={"$ref": "#/$defs/C"})
+    old, new = (
+        event(f={"anyOf": each}) | {"$defs": parts} for each in ([{"$ref": "#/$defs/A"}, kept], [kept])
+    )
+    assert report(old, new) == [("/f", "no longer accepts an object (A)", STORED)]
+
+
+def test_events_of_one_type_may_come_to_overlap(report):
+    first = event(required="a", a=NULL) | {"title": "First"}
+    old, new = ({"oneOf": [first, event(required=keys, b=NULL) | {"title": "Second"}]} for keys in ("b", ""))
+    assert ("", "can also match zing, where just one may", STORED) in report(old, new)
+
+
 def test_with_no_tag_a_witness_is_judged_by_its_own_type(report):
     old, new = ({"anyOf": [named("A", "x", x=x), named("B", "x")]} for x in (STRING, NULL))
     assert report(old, new) == [("/x", "was a string, is now null", STORED, READERS)]
