@@ -124,6 +124,13 @@ def test_a_word_is_ascii_as_in_ecma(load, key, pattern, valid, invalid):
     assert [family.is_valid({"type": "zing", key: text}) for text in (valid, invalid)] == [True, False]
 
 
+def test_a_word_is_ascii_in_a_pattern_of_keys_too(load):
+    family = load(event(f={"patternProperties": {r"^a\b": STRING}}))
+    assert [family.is_valid({"type": "zing", "f": {key: 1}}) for key in ("ab", "aé")] == [True, False]
+    with pytest.raises(InvalidEvent, match="/f/aé: expected a string"):
+        family.parse({"type": "zing", "f": {"aé": 1}})
+
+
 def test_a_value_that_looks_like_a_schema_is_left_alone(load):
     value = {"pattern": r"\b"}
     family = load(event(a={"const": value}, b={"enum": [[value]]}))
