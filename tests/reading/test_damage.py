@@ -98,6 +98,10 @@ def test_every_event_is_read_or_lies_within_a_reported_span(layout, damage, extr
     check_accounts(layout, damage, extras, at)
 
 
+def test_a_lost_quote_does_not_let_an_inner_object_pass_for_an_event():
+    check_accounts("array", "lost quote", [[['"'], INNER]], 0)
+
+
 @pytest.mark.parametrize(
     ("template", "cause", "lines"),
     [

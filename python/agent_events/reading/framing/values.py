@@ -13,6 +13,8 @@ for _ in range(6):  # most values are passed over in one match
     _BALANCED = rb"%b|[{\[](?:%b)*+[}\]]" % (_FLAT, _BALANCED)
 _IN_STRING = re.compile(_STRING, re.DOTALL)
 _IN_BRACKETS = re.compile(rb"(?:%b)*+" % _BALANCED, re.DOTALL)
+_WHOLE_STRING = re.compile(rb'"%b"' % _STRING, re.DOTALL)
+_QUOTE_OUT_OF_PLACE = re.compile(rb'[^\s,:{\[]"|"[^\s,:}\]/]|\\')
 _FIRST_KEY = re.compile(rb"\{(?:[ \t]*\n)++([ \t]*+)[^{]")
 _AFTER_SCALAR = re.compile(rb'[\s,\]{"\0]')
 # By what came last in an array, and what comes next, if anything does. `}` stands for a whole element.
@@ -40,6 +42,7 @@ class Values:
         is_one_line = data.find(b"\n", 0, size) < 0 and data.find(0, 0, size) < 0
         # Brackets that balance over several lines may be those of a damaged event and of a later one.
         is_whole = size and (is_one_line or not (is_huge or self._error_before(size)))
+        is_whole = is_whole and (is_huge or not _has_lost_a_quote(data[:size]))
         self.failures = 0 if is_whole else self.failures + 1
         if not is_whole:
             yield from skip_damage(buffer, self.margin, offset, Fault.UNCLOSED if is_huge else None)
@@ -103,3 +106,8 @@ class Values:
                 last = b"}" if (yield from self.read(offset)) and last != b"?" else b"?"
                 offset += 1
             line = buffer.line
+
+
+def _has_lost_a_quote(text: bytearray) -> bool:
+    """Its brackets then balance by chance, and what follows may be the inside of the same event."""
+    return bool(syntax_error(text) and _QUOTE_OUT_OF_PLACE.search(_WHOLE_STRING.sub(b'"', text)))
