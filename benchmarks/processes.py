@@ -68,18 +68,20 @@ def races(workloads: Workloads, families: list[str], folder: Path) -> Iterator[R
         ours, peer = (quietly(sys.executable, "-c", each) for each in (program, _PEERS_FIRST_EVENT))
         yield race(f"import {family}", 1, ours, peer, rounds=9)
 
-        log = write_log(folder / "million.jsonl", texts(workloads.mixed(family)), 200)
+        # The outside family's mixed events are several times as long, so it has a tenth as many.
+        count = 100_000 if family == OUTSIDE else 1_000_000
+        log = write_log(folder / "log.jsonl", texts(workloads.mixed(family)), count // 5000)
         bundle, named = Path(find_family(family).bundle.source), ["--family", family] * (family == OUTSIDE)
         validate = command("validate", *named, log)
         yield race(
             f"validate, beside a loop {family}",
-            10**6,
+            count,
             validate,
             quietly(sys.executable, "-c", _BARE_LOOP, bundle, log),
         )
         yield race(
             f"validate, beside Sourcemeta {family}",
-            10**6,
+            count,
             validate,
             quietly(*_SOURCEMETA, bundle, log),
             rounds=1,
@@ -88,12 +90,12 @@ def races(workloads: Workloads, families: list[str], folder: Path) -> Iterator[R
             jq = quietly("jq", "-c", ".", log)
             yield race(
                 f"convert --to jsonl {family}",
-                10**6,
+                count,
                 command("convert", "--to", "jsonl", *named, log),
                 jq,
                 rounds=1,
             )
-            yield race(f"runs {family}", 10**6, command("runs", *named, log), jq, rounds=1)
+            yield race(f"runs {family}", count, command("runs", *named, log), jq, rounds=1)
     for file in (SETS / f"{name}.json" for name in ("openai", "github") if SETS.is_dir()):
         peer = quietly(
             *(
