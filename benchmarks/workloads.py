@@ -66,7 +66,7 @@ class Workloads:
             values = [
                 json.loads(each["text"]) for each in vectors if each["valid"] and each["level"] == "schema"
             ]
-            return [self._reworded(value) for value in self._random.choices(values, k=count)]
+            return [dict(value) for value in self._random.choices(values, k=count)]
         [log] = LOGS.glob(f"{family}.*")
         events = list(read(log))
         if family == "pandaagi":
