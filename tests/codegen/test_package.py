@@ -294,3 +294,10 @@ def test_a_long_chain_of_objects_and_a_union_that_doubles_at_each_level(tmp_path
     schema = event(link={"$ref": "#/$defs/Link0"}, choice={"$ref": "#/$defs/Choice0"}) | {"$defs": parts}
     value = {"type": "zing", "link": {"next": {}}, "choice": [{"a": []}]}
     assert json.loads(dumps(generated(tmp_path, schema).parse(value))) == value
+
+
+def test_a_pattern_that_pythons_re_cannot_read_beside_unevaluated_keys(tmp_path):
+    schema = event() | {"patternProperties": {r"^\p{Lu}": STRING}, "unevaluatedProperties": False}
+    package = generated(tmp_path, schema)
+    assert [package.is_valid({"type": "zing", key: ""}) for key in "Éé"] == [True, False]
+    testing.check_family(package)

@@ -9,6 +9,7 @@ import json
 import sys
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError, validators
@@ -22,7 +23,9 @@ from ..runtime.subschema import UNIONS, Schema, target_of
 class Oracle:
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
-        self._whole = _Validator({key: value for key, value in bundle.document.items() if key != "$schema"})
+        own = {"unevaluatedProperties": partial(_unevaluated_properties, bundle)}
+        extended: Any = validators.extend(_Validator, own)  # type: ignore[no-untyped-call]
+        self._whole = extended({key: value for key, value in bundle.document.items() if key != "$schema"})
 
     def accepts_text(self, text: bytes, type: str | None = None) -> bool:
         try:
@@ -102,6 +105,35 @@ def _additional_properties(
                 if rest is False
                 else validator.descend(value[key], rest, path=key)
             )
+
+
+def _unevaluated_properties(
+    bundle: Bundle, validator: Any, rest: Any, value: Any, schema: Schema
+) -> Iterator[ValidationError]:
+    """`jsonschema` would match the keys with `re`, which cannot read every pattern."""
+
+    def holds(part: Any) -> bool:
+        return not any(validator.descend(value, part))
+
+    def evaluates(part: Any, key: str) -> bool:
+        if isinstance(part, bool):
+            return False
+        inner = [each for keyword in ("allOf", *UNIONS) for each in part.get(keyword, ())]
+        inner += [each for cause, each in part.get("dependentSchemas", {}).items() if cause in value]
+        inner += [bundle.at(target_of(part))] if "$ref" in part else []
+        if "if" in part:
+            inner += [part["if"], part.get("then" if holds(part["if"]) else "else", True)]
+        return (
+            "additionalProperties" in part
+            or ("unevaluatedProperties" in part and part is not schema)
+            or key in part.get("properties", ())
+            or any(obeys("pattern", each, key) for each in part.get("patternProperties", ()))
+            or any(evaluates(each, key) and holds(each) for each in inner)
+        )
+
+    for key in value if isinstance(value, dict) else ():
+        if not evaluates(schema, key) and any(validator.descend(value[key], rest)):
+            yield ValidationError("is unknown", path=[key])
 
 
 def _multiple_of(validator: Any, step: float, value: Any, _: Schema) -> Iterator[ValidationError]:
