@@ -188,3 +188,18 @@ def test_a_structured_output_is_masked_in_views_and_whole_for_the_program():
         summary.structured_output == summary.to_dict(payloads=True)["structured_output"] == {"token": SECRET}
     )
     assert SECRET in dumps(events[0])
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "git clone https://ghp_SECRET0123456789abcdef@example.com/kept",
+        "mysql -u kept -pSECRET shop",
+        ["Host", "kept", "Authorization", "SECRET", "Accept", "*/*"],
+    ],
+    ids=["token in a URL", "mysql", "flat headers"],
+)
+def test_a_secret_with_no_key_of_its_own(value):
+    call = {"type": "tool-call-complete", "toolCallId": "1", "toolName": "run", "args": {"input": value}}
+    shown = json.dumps(summarize([call]).to_dict())
+    assert ("SECRET" in shown, "kept" in shown) == (False, True)

@@ -18,6 +18,7 @@ _SECRET_KEY = re.compile(
     r"|token(value|id|header|str|string)?\d*$|(auth|bearer|jwt|pwd|passcode)$|^(pass|otp)$"
 )
 _HINT = re.compile("auth|cookie|pass|secret|credential|key|token|bearer|jwt|pwd|otp")
+_SECRET_HEADERS = ("authorization", "proxy-authorization", "cookie", "set-cookie", "x-api-key")
 _NAMING_KEYS = ("name", "key", "path", "description")  # as in {"name": "Authorization", "value": ...}
 
 _KEY_IN_TEXT = re.compile(
@@ -43,6 +44,8 @@ _ENDS: dict[str | None, re.Pattern[str]] = {
 }
 _WORD = re.compile(r"""(?:(?i:bearer|basic|token)[ ])?[^\s&;"'\\]*""")
 _PASSWORD_IN_URL = re.compile(r"""(://[^\s/:@"']*+:)[^\s/"']+(?=@)""")
+_TOKEN_IN_URL = re.compile(r"(://)[\w.~%+-]{16,}+(?=@)")  # too long for a user's name
+_PASSWORD_FOR_MYSQL = re.compile(r"""(\bmysql\w*+[^\r\n|;&]{0,200}?[ ]-p["']?)[^\s"'\\]++""")
 _PASSWORD_FOR_CURL = re.compile(r"""(\s(?:-u|--user)[ ]["']?[^\s:"']++:)[^\s"'\\]++""")
 _OPENS_PAIR = re.compile(r"""[\[,]\s*\[\s*\\*["']$""")
 _BRACKET_OR_QUOTE = re.compile(r"""[][{}]|(?<!\\)\\*+["']""")
@@ -73,12 +76,17 @@ def masked(value: Any) -> Any:
 def _masked_item(before: Any, item: Any) -> Any:
     if isinstance(item, list) and len(item) == 2 and _is_secret(item[0]):  # a header, as a pair
         return [item[0], _mask(item[1])]
+    if isinstance(before, str) and before.lower() in _SECRET_HEADERS:  # a flat list of names and values
+        return _mask(item)
     return _mask(item) if _is_secret_option(before) and not str(item).startswith("-") else masked(item)
 
 
 def masked_text(text: str) -> str:
     """For JSON that may stop anywhere, header lines, URLs, command lines and assignments."""
     text = _PASSWORD_IN_URL.sub(rf"\1{MASK}", text)
+    text = _TOKEN_IN_URL.sub(rf"\1{MASK}", text)
+    if "mysql" in text:
+        text = _PASSWORD_FOR_MYSQL.sub(rf"\1{MASK}", text)
     if "curl" in text:
         text = _PASSWORD_FOR_CURL.sub(rf"\1{MASK}", text)
     if not _HINT.search(text.lower()):
